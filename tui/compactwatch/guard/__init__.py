@@ -1,0 +1,1 @@
+"""The agents' hooks. Runs on every tool call, so nothing is imported here."""

@@ -1,0 +1,1 @@
+"""Find rules, and judge them against what the model has."""
