@@ -1,0 +1,31 @@
+"""Run a multiplexer's command-line client."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+
+from .base import SplitError
+
+TIMEOUT = 5.0
+
+
+def run(argv: Sequence[str], environ: Mapping[str, str], stdin: bytes = b"") -> str:
+    """Return what the command printed. It reads `stdin` and then end-of-file, never our terminal."""
+    program = os.path.basename(argv[0])
+    try:
+        done = subprocess.run(argv, input=stdin, capture_output=True, env=environ, timeout=TIMEOUT)
+    except FileNotFoundError:
+        raise SplitError(f"{program} is not on PATH") from None
+    except subprocess.TimeoutExpired:
+        raise SplitError(f"{program} did not answer within {TIMEOUT:g} seconds") from None
+    except OSError as error:
+        raise SplitError(f"{program} could not be run: {error.strerror}") from None
+    if done.returncode != 0:
+        complaint = _one_line((done.stderr or done.stdout).decode("utf-8", "replace"))
+        raise SplitError(f"{program}: {complaint or f'exit status {done.returncode}'}")
+    return done.stdout.decode("utf-8", "replace")
+
+
+def _one_line(text: str) -> str:
+    printable = "".join(char if char.isprintable() else " " for char in text[:300])
+    return " ".join(printable.split())
