@@ -21,11 +21,13 @@ def run(argv: Sequence[str], environ: Mapping[str, str], stdin: bytes = b"") -> 
     except OSError as error:
         raise SplitError(f"{program} could not be run: {error.strerror}") from None
     if done.returncode != 0:
-        complaint = _one_line((done.stderr or done.stdout).decode("utf-8", "replace"))
+        complaint = one_line(done.stderr or done.stdout)
         raise SplitError(f"{program}: {complaint or f'exit status {done.returncode}'}")
     return done.stdout.decode("utf-8", "replace")
 
 
-def _one_line(text: str) -> str:
+def one_line(output: bytes) -> str:
+    """A program's complaint, made fit for an error message."""
+    text = output.decode("utf-8", "replace")
     printable = "".join(char if char.isprintable() else " " for char in text[:300])
     return " ".join(printable.split())
