@@ -1,0 +1,140 @@
+"""Programs that delete files or wipe disks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import takewhile
+
+from .command import Command, has_flag, operands, option_values, table
+from .danger import Harm
+
+DELETES_FILES = "deletes files"
+_EMPTIES = "empties a file, deleting its contents"
+_WIPES_DISK = "wipes a disk, deleting its data"
+
+_DISKS = ("/dev/sd", "/dev/hd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/mmcblk", "/dev/disk", "/dev/rdisk")
+_DISKS_AND_VOLUMES = (*_DISKS, "/dev/mapper/", "/dev/md", "/dev/loop", "/dev/dm-")
+_BLANKS = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
+
+_REMOVERS = table("rm grm unlink srm rimraf del del-cli erase trash trash-put remove-item")
+_FORMATTERS = table("mkfs mke2fs mkswap mkdosfs newfs blkdiscard lvremove vgremove pvremove")
+
+
+def _remove(command: Command) -> Harm | None:
+    paths = operands(command.args)
+    return Harm("files", DELETES_FILES, paths) if paths or command.piped_from else None
+
+
+def _remove_directory(command: Command) -> Harm | None:
+    """POSIX rmdir takes only empty folders; the Windows one takes a tree."""
+    return Harm("files", DELETES_FILES) if {"/s", "-recurse"} & {a.lower() for a in command.args} else None
+
+
+def _shred(command: Command) -> Harm | None:
+    paths = operands(command.args, ("-n", "-s"))
+    return Harm("files", "overwrites and deletes files", paths) if paths else None
+
+
+def _truncate(command: Command) -> Harm | None:
+    # A size with a unit, or a relative one upward, is how a disk image is made or grown.
+    sizes = option_values(command.args, "-s", "--size")
+    if any(size.isdigit() or size.startswith(("0", "-", "<")) for size in sizes):
+        return Harm("files", _EMPTIES, operands(command.args, ("-s", "--size")))
+    return None
+
+
+def find_roots(args: list[str]) -> list[str]:
+    """Where `find` starts; empty when links or a list may lead it anywhere."""
+    if {"-L", "-H", "-follow", "-files0-from"} & set(args):
+        return []
+    return list(takewhile(lambda arg: not arg.startswith(("-", "(", "!")), args)) or ["."]
+
+
+def _find(command: Command) -> Harm | None:
+    if "-delete" in command.args and "-delete" not in option_values(command.args, "-name", "-iname", "-path"):
+        return Harm("files", DELETES_FILES, find_roots(command.args))
+    return None
+
+
+def _dd(command: Command) -> Harm | None:
+    settings = dict(arg.partition("=")[::2] for arg in command.args)
+    target = settings.get("of", "")
+    if target.startswith(_DISKS_AND_VOLUMES):
+        return Harm("files", _WIPES_DISK)
+    makes_a_file = "count" in settings and "notrunc" not in settings.get("conv", "")
+    if target and target not in _BLANKS and settings.get("if") in _BLANKS and not makes_a_file:
+        return Harm("files", "overwrites a file, deleting its contents", [target])
+    return None
+
+
+def _copy(command: Command) -> Harm | None:
+    paths = operands(command.args)
+    if len(paths) < 2:
+        return None
+    if command.program == "mv" and paths[-1] == "/dev/null":
+        return Harm("files", DELETES_FILES, paths[:-1])
+    if paths[0] == "/dev/null":
+        return Harm("files", _EMPTIES, paths[1:])
+    return Harm("files", _WIPES_DISK) if paths[-1].startswith(_DISKS) else None
+
+
+def _rsync(command: Command) -> Harm | None:
+    if has_flag(command.args, "n", "--list-only"):
+        return None
+    if has_flag(command.args, "", "--remove-source-files"):
+        return Harm("files", DELETES_FILES)
+    if any(arg == "--del" or arg.startswith("--delete") for arg in command.args):
+        # Only a last word that follows another operand is surely the destination.
+        source, target = ["-", *command.args][-2:]
+        is_local = ":" not in target and not source.startswith("-") and not target.startswith("-")
+        return Harm("files", "deletes files that the source lacks", [target] if is_local else None)
+    return None
+
+
+def _format(command: Command) -> Harm | None:
+    return Harm("files", _WIPES_DISK) if operands(command.args) else None
+
+
+def _when(letters: str, *names: str, kind: str = "files", effect: str) -> Callable[[Command], Harm | None]:
+    return lambda command: Harm(kind, effect) if has_flag(command.args, letters, *names) else None
+
+
+def _wipefs(command: Command) -> Harm | None:
+    erases = has_flag(command.args, "ao", "--all", "--offset") and not has_flag(command.args, "n", "--no-act")
+    return Harm("files", _WIPES_DISK) if erases else None
+
+
+def redirection_harm(command: Command) -> Harm | None:
+    """A redirection that writes to a disk, or only empties a file."""
+    if not command.writes:
+        return None
+    prints_nothing = (
+        command.program in ("", ":", "true")
+        or command.words == ["cat", "/dev/null"]
+        or (command.program in ("echo", "printf") and not command.output().strip())
+    )
+    if any(file.startswith(_DISKS) for _, file in command.writes):
+        return Harm("files", _WIPES_DISK)
+    emptied = [file for operator, file in command.writes if operator != ">>" and not file.startswith("/dev/")]
+    return Harm("files", _EMPTIES, emptied) if prints_nothing and emptied else None
+
+
+RULES: dict[str, Callable[[Command], Harm | None]] = {
+    **dict.fromkeys(_REMOVERS, _remove),
+    **dict.fromkeys(_FORMATTERS, _format),
+    "rmdir": _remove_directory,
+    "rd": _remove_directory,
+    "shred": _shred,
+    "truncate": _truncate,
+    "find": _find,
+    "dd": _dd,
+    "cp": _copy,
+    "mv": _copy,
+    "rsync": _rsync,
+    "wipefs": _wipefs,
+    "sgdisk": _when("Zzod", "--zap-all", "--zap", "--clear", "--delete", effect=_WIPES_DISK),
+    "tar": _when("", "--remove-files", "--delete", effect=DELETES_FILES),
+    "crontab": _when("r", kind="system", effect="deletes the scheduled cron jobs"),
+    "journalctl": _when("", "--vacuum-time", "--vacuum-size", "--vacuum-files", effect="deletes log files"),
+    **dict.fromkeys(("userdel", "deluser", "groupdel"), lambda _: Harm("system", "deletes a user account")),
+}
