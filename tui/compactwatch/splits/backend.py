@@ -1,6 +1,8 @@
 """The checks that stand before every real multiplexer."""
 
+import os
 import re
+import termios
 from abc import abstractmethod
 from collections.abc import Mapping
 
@@ -31,8 +33,10 @@ class Backend(Splitter):
         if unsafe := _UNSAFE.search(text):
             raise SplitError(f"not pasted: the text holds the control character U+{ord(unsafe[0]):04X}")
         pane = self._listening(id)
+        if "\n" in text and self._reads_lines(pane):
+            raise SplitError(f"not pasted: the program in pane {pane.id} would take each newline as Enter")
         if text:
-            self._paste(pane.id, text.encode())
+            self._paste(pane, text.encode())
 
     def enter(self, id: str) -> None:
         self._enter(self._listening(id).id)
@@ -51,6 +55,22 @@ class Backend(Splitter):
             raise SplitError(f"pane {pane.id} is in copy mode, synchronized, closed to input or finished")
         return pane
 
+    def _reads_lines(self, pane: Pane) -> bool:
+        """Whether the pane's terminal is in line mode, as under `sh` or `cat`, where no paste is bracketed."""
+        try:
+            terminal = os.open(self._terminal(pane), os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+            try:
+                _, _, _, local_modes, *_ = termios.tcgetattr(terminal)
+            finally:
+                os.close(terminal)
+        except (OSError, termios.error):
+            raise SplitError(f"not pasted: the terminal of pane {pane.id} could not be examined") from None
+        return bool(local_modes & termios.ICANON)
+
+    @abstractmethod
+    def _terminal(self, pane: Pane) -> str:
+        """The path of the pane's terminal device."""
+
     @abstractmethod
     def _list(self) -> list[Pane]:
         """Every pane, our own included."""
@@ -59,7 +79,7 @@ class Backend(Splitter):
     def _read(self, id: str) -> str: ...
 
     @abstractmethod
-    def _paste(self, id: str, text: bytes) -> None: ...
+    def _paste(self, pane: Pane, text: bytes) -> None: ...
 
     @abstractmethod
     def _enter(self, id: str) -> None: ...

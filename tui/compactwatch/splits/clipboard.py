@@ -5,8 +5,8 @@ import subprocess
 from .command import TIMEOUT
 
 _COPIERS = (
-    ("pbcopy",),
-    ("wl-copy",),
+    ("env", "LC_ALL=en_US.UTF-8", "pbcopy"),  # it takes the text's encoding from the locale
+    ("wl-copy", "--type", "text/plain;charset=utf-8"),  # else it guesses a type from the content
     ("xclip", "-selection", "clipboard"),
     ("xsel", "--clipboard", "--input"),
 )

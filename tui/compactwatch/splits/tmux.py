@@ -60,12 +60,12 @@ class Tmux(Backend):
     def _read(self, id: str) -> str:
         return self._tmux("capture-pane", "-p", "-e", "-t", id)
 
-    def _paste(self, id: str, text: bytes) -> None:
+    def _paste(self, pane: Pane, text: bytes) -> None:
         buffer = f"compactwatch-{secrets.token_hex(8)}"
         self._tmux("load-buffer", "-b", buffer, "-", stdin=text)
         try:
             # Without -r every newline would become a carriage return, which is the Enter key.
-            self._tmux("paste-buffer", "-p", "-r", "-d", "-b", buffer, "-t", id)
+            self._tmux("paste-buffer", "-p", "-r", "-d", "-b", buffer, "-t", pane.id)
         except SplitError:
             with contextlib.suppress(SplitError):
                 self._tmux("delete-buffer", "-b", buffer)
@@ -73,6 +73,9 @@ class Tmux(Backend):
 
     def _enter(self, id: str) -> None:
         self._tmux("send-keys", "-t", id, "Enter")
+
+    def _terminal(self, pane: Pane) -> str:
+        return self._tmux("display-message", "-p", "-t", pane.id, "#{pane_tty}").strip()
 
     def _rows(self) -> list[_Row]:
         # Titles and paths can hold any character, so the separators are ones that they can't foresee.

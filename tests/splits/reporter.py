@@ -1,0 +1,22 @@
+"""A stand-in for a launched program: writes down how it was started, then exits with the status typed."""
+
+import json
+import os
+import signal
+import sys
+from pathlib import Path
+
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+facts = {
+    "args": sys.argv[2:],
+    "environ": dict(os.environ),
+    "cwd": os.getcwd(),
+    "umask": os.umask(0o077),
+    "pid": os.getpid(),
+    "foreground": os.tcgetpgrp(0) == os.getpid(),
+}
+Path(sys.argv[1] + ".new").write_text(json.dumps(facts))
+os.replace(sys.argv[1] + ".new", sys.argv[1])
+status = int(input())
+print("last words")
+sys.exit(status)
