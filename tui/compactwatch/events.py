@@ -1,0 +1,137 @@
+"""What a reader makes of an agent's records: the only language that the rest of the program speaks.
+
+These are named tuples because `status` can't afford to import dataclasses.
+"""
+
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+Trigger = Literal["manual", "auto", "overflow", "unknown"]
+Time = str | float | None  # ISO 8601, or seconds or milliseconds since the epoch
+
+
+class Kind(IntEnum):
+    """What an entry of the transcript is."""
+
+    USER = 0  # typed by the operator: the only chat that rules are taken from
+    ASSISTANT = 1
+    THINKING = 2
+    CALL = 3
+    RESULT = 4
+    SUMMARY = 5  # belongs to the Compaction before it
+    INJECTED = 6  # reaches the model but isn't the operator's prompt: hook output, a command's record
+    RETAINED = 7  # a copy that a compaction wrote of a message it kept
+    NOTICE = 8  # for the operator only; the model never sees it
+    SYSTEM = 9  # this kind and the following come from the events below, never from a Message
+    FILE = 10
+    COMPACTION = 11
+    TRIM = 12
+
+
+class Message(NamedTuple):
+    """One entry of the transcript. Its text is dropped after indexing and read again when needed."""
+
+    kind: Kind
+    text: str
+    label: str = ""  # a call's tool; "error" on a failed result; what injected text is
+    call: str = ""  # pairs a call with its result
+    arguments: object = None  # a call's arguments, decoded
+    time: Time = None
+
+
+class Instruction(NamedTuple):
+    """A system prompt or an instruction file, as the model was given it.
+
+    `resend` says what a compaction does to it. always: the agent sends it again without logging that.
+    logged: it is logged again if it is sent again. never: it goes like any message. unsure: the file
+    doesn't tell.
+    """
+
+    origin: Literal["system", "file"]
+    name: str
+    text: str
+    resend: Literal["always", "logged", "never", "unsure"]
+    replaces: bool = False  # the whole of `name`: rules that an earlier version had and this lacks are over
+    builtin: bool = False  # the vendor's own text, whose rules aren't the operator's
+    from_disk: bool = False  # read today, so perhaps not what the model had
+
+
+class Usage(NamedTuple):
+    """The provider's count for one model call. It follows the messages of that reply."""
+
+    tokens: int  # all input, cached or not
+    output: int = 0
+    reply: str = ""  # of readings in a row with one id, the last wins
+
+
+class Compaction(NamedTuple):
+    """History was replaced. A SUMMARY message follows if there is a readable summary."""
+
+    time: Time = None
+    trigger: Trigger = "unknown"
+    tokens_before: int | None = None
+    tokens_after: int | None = None  # only a figure that covers the whole context
+    keep: tuple[str, ...] = ()  # Nodes that the model still gets
+    keep_from: str = ""  # the first Node of a tail that it still gets
+    keep_system: bool = False  # system prompts are sent again, whatever their `resend`
+    keep_unknown: bool = False  # some messages were kept, and the file doesn't say which
+    no_summary: str = "the session holds no summary"  # why, should no SUMMARY follow
+
+
+class Trim(NamedTuple):
+    """Text was dropped with no summary. Not a compaction."""
+
+    text: str
+    calls: tuple[str, ...] = ()  # calls whose results went
+
+
+class Node(NamedTuple):
+    """The id by which a Branch or a Compaction may name this record."""
+
+    id: str
+
+
+class Branch(NamedTuple):
+    """This record goes on from the Node `parent` (None: from the start), and what lay between is abandoned.
+
+    It comes first among its record's events. An unknown parent is a broken chain and changes nothing.
+    """
+
+    parent: str | None
+    certain: bool = True  # if not, it counts only when it abandons a prompt
+    before: bool = False  # `parent` itself is abandoned too
+
+
+class TurnEnd(NamedTuple):
+    """The agent finished its turn. The next prompt implies it."""
+
+
+class Failure(NamedTuple):
+    """A compaction was tried and did not happen."""
+
+    reason: str
+
+
+class Facts(NamedTuple):
+    """About the session as a whole. None leaves a fact as it was."""
+
+    model: str | None = None
+    variant: str | None = None  # the model as it was asked for, where that changes the window
+    version: str | None = None  # of the agent
+    id: str | None = None
+    cwd: str | None = None
+    title: str | None = None
+    limit: int | None = None  # the window, where the session states it
+    trigger: int | None = None  # where the agent compacts, where the session or its settings state it
+    compacts: bool | None = None  # False: automatic compaction is turned off
+    counted: int | None = None  # the agent's own count of its compactions
+    checkpoints: int | None = None  # compaction checkpoints that it stored
+    sizeless: bool | None = None  # the file lacks most of what the model sees
+    subagent: bool | None = None
+    caveat: str | None = None  # a limit of this kind of file, for the operator
+
+    def updated(self, news: "Facts") -> "Facts":
+        return self._replace(**{name: value for name, value in news._asdict().items() if value is not None})
+
+
+Event = Message | Instruction | Usage | Compaction | Trim | Node | Branch | TurnEnd | Failure | Facts

@@ -1,0 +1,1 @@
+"""Fold events into entries, compactions, a budget and alerts. No I/O."""

@@ -1,0 +1,155 @@
+"""How full the context is, and where the marks on the gauge lie."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple, Protocol
+
+from compactwatch.events import Facts
+from compactwatch.session.context import Cycle, sizes
+from compactwatch.session.fold import Session
+from compactwatch.settings import Settings
+
+Level = Literal["ok", "warn", "hard"]
+Count = Callable[[Iterable[int]], int]  # the tokens in some entries
+
+WARN, HARD = 0.70, 0.85  # of the window
+_WARN_OF_TRIGGER, _HARD_OF_TRIGGER = 0.85, 0.95
+_ASSUMED_WINDOW = 200_000
+_LARGER_WINDOWS = (200_000, 400_000, 1_000_000, 2_000_000)
+_WELL_PAST = 1.2
+_RECENT_COMPACTIONS = 50
+_RECENT_READINGS = 400
+
+
+class Defaults(Protocol):
+    """What is known of an agent without its session."""
+
+    def window(self, facts: Facts) -> int | None: ...
+
+    def trigger(self, facts: Facts, limit: int) -> int | None: ...
+
+
+class Budget(NamedTuple):
+    used: int | None
+    added: int
+    source: Literal["reported", "estimated"] | None
+    limit: int
+    limit_source: Literal["setting", "reported", "model", "inferred", "assumed"]
+    trigger: int | None
+    trigger_source: Literal["setting", "reported", "default", "observed"] | None
+    warn: int
+    hard: int
+    per_turn: int | None  # growth in a recent turn
+
+    @property
+    def total(self) -> int | None:
+        return None if self.used is None else self.used + self.added
+
+    @property
+    def level(self) -> Level:
+        total = self.total or 0
+        return "hard" if total >= self.hard else "warn" if total >= self.warn else "ok"
+
+    @property
+    def room(self) -> int | None:
+        """Tokens until the agent compacts, or else until the window is full."""
+        return None if self.total is None else max(0, (self.trigger or self.limit) - self.total)
+
+    @property
+    def turns_left(self) -> int | None:
+        return self.room // self.per_turn if self.room is not None and self.per_turn else None
+
+
+def measure(session: Session, defaults: Defaults, settings: Settings, count: Count) -> Budget:
+    cycle = Cycle(session)
+    used, added, source = _size(cycle, count)
+    limit, limit_source = _window(session, defaults, settings)
+    trigger, trigger_source = _trigger(session, defaults, settings, limit)
+    warn, hard = WARN * limit, HARD * limit
+    if trigger:
+        warn, hard = min(warn, _WARN_OF_TRIGGER * trigger), min(hard, _HARD_OF_TRIGGER * trigger)
+    if settings.hard:
+        hard = settings.hard * limit
+    warn = settings.warn * limit if settings.warn else min(warn, hard)
+    hard = max(warn, hard)
+    marks = round(warn), round(hard)
+    return Budget(used, added, source, limit, limit_source, trigger, trigger_source, *marks, _per_turn(cycle))
+
+
+def _size(cycle: Cycle, count: Count) -> tuple[int | None, int, Literal["reported", "estimated"] | None]:
+    session = cycle.session
+    if reading := cycle.last_reading():
+        start = reading.entry
+        while not reading.output and start > cycle.span.start and session.is_reply(start - 1):
+            start -= 1
+        return reading.tokens, reading.output + count(session.sent(range(start, cycle.span.stop))), "reported"
+    if session.facts.sizeless:
+        return None, 0, None
+    if cycle.opening and (after := cycle.opening.event.tokens_after):
+        start = (cycle.opening.summary or cycle.opening.entry) + 1
+        return after, count(session.sent(range(start, cycle.span.stop))), "estimated"
+    return count(cycle.last_request().entries(session)) + unlogged(session), 0, "estimated"
+
+
+def unlogged(session: Session) -> int:
+    """What every request holds and the file doesn't show, such as tool definitions."""
+    if not session.readings.live:
+        return 0
+    first = session.readings.live[0]
+    cycle = Cycle(session, session.boundaries.index_from(first.step) - 1)
+    logged = (at for at in session.sent(range(cycle.span.start, first.entry)) if not session.is_reply(at))
+    rest = first.tokens - sum(session.entries.tokens[at] for at in logged)
+    return rest if 0 < rest < 60_000 else 0  # more than that is history that the file lacks
+
+
+def _window(
+    session: Session, defaults: Defaults, settings: Settings
+) -> tuple[int, Literal["setting", "reported", "model", "inferred", "assumed"]]:
+    if settings.limit:
+        return settings.limit, "setting"
+    if session.facts.limit:
+        return session.facts.limit, "reported"
+    known = defaults.window(session.facts)
+    limit, peak = known or _ASSUMED_WINDOW, session.peak
+    if peak > limit:
+        return next((each for each in _LARGER_WINDOWS if each >= peak), peak), "inferred"
+    return limit, "model" if known else "assumed"
+
+
+def _trigger(
+    session: Session, defaults: Defaults, settings: Settings, limit: int
+) -> tuple[int | None, Literal["setting", "reported", "default", "observed"] | None]:
+    if settings.auto_compact_at:
+        return settings.auto_compact_at, "setting"
+    if session.facts.compacts is False:
+        return None, None
+    if session.facts.trigger:
+        return session.facts.trigger, "reported"
+    default = defaults.trigger(session.facts, limit)
+    smallest = min(_automatic(session), default=None)
+    if smallest is None:
+        return (default, "default") if default else (None, None)
+    size, number = smallest
+    if default and default <= size:
+        calls_past = sum(each.tokens > default for each in Cycle(session, number - 1).readings())
+        if size <= _WELL_PAST * default or calls_past < 2:
+            return default, "default"
+    return min(size, limit), "observed"
+
+
+def _automatic(session: Session) -> Iterable[tuple[int, int]]:
+    """Size and number of the compactions that show where this model's trigger is."""
+    boundaries = session.boundaries.live
+    for number in range(len(boundaries))[-_RECENT_COMPACTIONS:]:
+        boundary = boundaries[number]
+        if boundary.event.trigger != "auto" or boundary.model not in (None, session.facts.model):
+            continue
+        before, after = sizes(session, number)
+        at_once = number > 0 and session.readings.live and not Cycle(session, number - 1).last_reading()
+        if before and not at_once and not (after and after > 0.9 * before):
+            yield before, number
+
+
+def _per_turn(cycle: Cycle) -> int | None:
+    ends = [each.tokens for each in cycle.readings(_RECENT_READINGS) if each.ends_turn][-9:]
+    growth = (ends[-1] - ends[0]) // (len(ends) - 1) if len(ends) > 1 else 0
+    return growth if growth > 0 else None

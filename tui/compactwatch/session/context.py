@@ -1,0 +1,94 @@
+"""What the model is sent, around a compaction and now."""
+
+from typing import NamedTuple
+
+from compactwatch.events import Instruction, Kind
+from compactwatch.session.fold import Session
+from compactwatch.session.records import Boundary, Reading
+
+
+class Context(NamedTuple):
+    """The entries of one request."""
+
+    carried: list[int]  # from before the last compaction: re-sent instructions and retained messages
+    span: range  # from that compaction on; `Session.sent` picks the live ones
+
+    def entries(self, session: Session) -> list[int]:
+        return [*self.carried, *session.sent(self.span)]
+
+
+class Cycle:
+    """The stretch from one compaction (number -1: from the start) to the next."""
+
+    def __init__(self, session: Session, number: int | None = None) -> None:
+        boundaries = session.boundaries.live
+        self.session = session
+        self.number = len(boundaries) - 1 if number is None else number
+        self.opening: Boundary | None = boundaries[self.number] if self.number >= 0 else None
+        self.closing = boundaries[self.number + 1] if self.number + 1 < len(boundaries) else None
+        start = self.opening.entry if self.opening else 0
+        self.span = range(start, self.closing.entry if self.closing else len(session.entries))
+        readings = session.readings
+        first = readings.index_from(self.opening.step + 1) if self.opening else 0
+        self._readings = range(
+            first, readings.index_from(self.closing.step + 1) if self.closing else len(readings.live)
+        )
+
+    def readings(self, last: int | None = None) -> list[Reading]:
+        span = self._readings[-last:] if last else self._readings
+        return self.session.readings.live[span.start : span.stop]
+
+    def first_reading(self) -> Reading | None:
+        return self.session.readings.live[self._readings[0]] if self._readings else None
+
+    def last_reading(self) -> Reading | None:
+        return self.session.readings.live[self._readings[-1]] if self._readings else None
+
+    def first_reply(self) -> int | None:
+        """The entry at which the first request of the cycle had been made, if it has been."""
+        reply = next((at for at in self.session.sent(self.span) if self.session.is_reply(at)), None)
+        if reply is None and (reading := self.first_reading()):
+            return reading.entry
+        return self.span.stop if reply is None and self.closing else reply
+
+    def first_request(self) -> Context:
+        reply = self.first_reply()
+        return self._context(self.span.stop if reply is None else reply)
+
+    def last_request(self) -> Context:
+        return self._context(self.span.stop)
+
+    def earlier_instructions(self) -> dict[str, tuple[int, Instruction]]:
+        """By name, the newest version that each instruction had when the cycle opened."""
+        track = self.session.instructions
+        return {
+            said.instruction.name: (said.entry, said.instruction)
+            for said in track.live[: track.index_from(self.opening.step) if self.opening else 0]
+            if said.instruction
+        }
+
+    def _context(self, stop: int) -> Context:
+        session, span = self.session, range(self.span.start, stop)
+        if self.opening is None:
+            return Context([], span)
+        carried = {at for kept in self.opening.kept for at in session.sent(kept)}
+        earlier = self.earlier_instructions().values()
+        carried.update(at for at, each in earlier if each.resend == "always")
+        if self.opening.event.keep_system:
+            since = self._last_dropped_system()
+            carried.update(at for at, each in earlier if each.origin == "system" and at > since)
+        return Context(sorted(at for at in carried if session.entries.kinds[at] != Kind.SUMMARY), span)
+
+    def _last_dropped_system(self) -> int:
+        """A system prompt that one compaction dropped isn't brought back by the next one keeping it."""
+        earlier = self.session.boundaries.live[: self.number]
+        return next((each.entry for each in reversed(earlier) if not each.event.keep_system), -1)
+
+
+def sizes(session: Session, number: int) -> tuple[int | None, int | None]:
+    """The context's size before and after a compaction, where the session tells."""
+    event = session.boundaries.live[number].event
+    last, first = Cycle(session, number - 1).last_reading(), Cycle(session, number).first_reading()
+    before = event.tokens_before or (last.tokens if last else None)
+    after = event.tokens_after or (first.tokens if first else None)
+    return before, after

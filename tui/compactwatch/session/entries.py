@@ -1,0 +1,48 @@
+"""The transcript's index: about 50 bytes an entry, and no text."""
+
+from array import array
+from bisect import bisect_left
+
+from compactwatch.events import Kind
+
+_ENDS = 128
+
+
+def fingerprint(text: str) -> int:
+    """Tells a message from the others in its record, in constant time."""
+    return hash(text) if len(text) <= 2 * _ENDS else hash((len(text), text[:_ENDS], text[-_ENDS:]))
+
+
+class Entries:
+    """Columns that only grow, so another thread may read any entry below `len`."""
+
+    def __init__(self) -> None:
+        self.steps = array("q")
+        self.places = array("q")
+        self.lines = array("q")
+        self.tokens = array("q")  # estimated from length
+        self.fingerprints = array("q")
+        self.partners = array("q")  # a call's result and a result's call, or -1
+        self.kinds = bytearray()
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    def add(self, kind: Kind, step: int, place: int, line: int, tokens: int, mark: int) -> int:
+        self.steps.append(step)
+        self.places.append(place)
+        self.lines.append(line)
+        self.tokens.append(tokens)
+        self.fingerprints.append(mark)
+        self.partners.append(-1)
+        self.kinds.append(kind)
+        return len(self.kinds) - 1
+
+    def kind(self, entry: int) -> Kind:
+        return Kind(self.kinds[entry])
+
+    def line(self, entry: int) -> int | None:
+        return self.lines[entry] or None
+
+    def of_steps(self, start: int, stop: int) -> range:
+        return range(bisect_left(self.steps, start), bisect_left(self.steps, stop))

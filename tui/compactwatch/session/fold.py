@@ -1,0 +1,186 @@
+"""A session, built up one record's events at a time."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from compactwatch.events import (
+    Branch,
+    Compaction,
+    Event,
+    Facts,
+    Failure,
+    Instruction,
+    Kind,
+    Message,
+    Node,
+    Trim,
+    TurnEnd,
+    Usage,
+)
+from compactwatch.session.branches import Branches, Track
+from compactwatch.session.entries import Entries, fingerprint
+from compactwatch.session.records import Boundary, Gap, Reading, Said
+from compactwatch.tokens import estimate
+
+_REPLY = (Kind.ASSISTANT, Kind.THINKING, Kind.CALL)
+_UNSENT = (Kind.NOTICE, Kind.COMPACTION, Kind.TRIM)
+
+
+class Session:
+    """Entries stay in file order, abandoned ones too; the tracks know what is on the live branch."""
+
+    def __init__(self) -> None:
+        self.facts = Facts()
+        self.entries = Entries()
+        self.branches = Branches()
+        self.readings: Track[Reading] = Track()
+        self.said: Track[Said] = Track()
+        self.instructions: Track[Said] = Track()
+        self.boundaries: Track[Boundary] = Track()
+        self.gaps: Track[Gap] = Track()
+        self.held: dict[int, Message] = {}  # the entries that can't be read again from a record
+        self.trimmed: set[str] = set()  # calls whose results were dropped
+        self.failures: list[str] = []
+        self.skipped_lines = 0
+        self.peak = 0  # the largest request that the present model took
+        self.forks = 0
+        self.step = -1
+        self._place = self._line = 0
+        self._skipped_place = -1
+        self._nodes: dict[str, int] = {}
+        self._open_calls: dict[str, int] = {}
+        self._texts: dict[str, str] = {}  # one copy of each instruction, however often it is sent
+        self._reply = ""
+
+    def add(self, place: int, line: int, events: Iterable[Event]) -> None:
+        """Take in the events of one record."""
+        self.step += 1
+        self._place, self._line = place, line
+        for event in events:
+            _HANDLERS[type(event)](self, event)
+
+    def skip(self, place: int, line: int, reason: str, head: str) -> None:
+        """Take in a record that could not be read. `head` is how it began."""
+        self.add(place, line, ())
+        self.skipped_lines += place != self._skipped_place
+        self._skipped_place = place
+        record_like = "{" in head
+        compaction_like = record_like and bool(re.search(r'"[^" ]*(?i:compact|compress|summary)', head))
+        self.gaps.add(Gap(self.step, len(self.entries), line or None, reason, record_like, compaction_like))
+        if record_like:
+            self._hold(Message(Kind.NOTICE, f"Skipped a record: {reason}", "skipped"))
+
+    def sent(self, span: range) -> Iterator[int]:
+        """The entries in `span` that went to the model on the live branch."""
+        kinds, steps, is_live = self.entries.kinds, self.entries.steps, self.branches.is_live
+        return (at for at in span if kinds[at] not in _UNSENT and (not self.forks or is_live(steps[at])))
+
+    def is_reply(self, entry: int) -> bool:
+        return self.entries.kinds[entry] in _REPLY
+
+    def _hold(self, message: Message, tokens: int = 0) -> int:
+        self.held[len(self.entries)] = message
+        return self.entries.add(message.kind, self.step, self._place, self._line, tokens, 0)
+
+    def _message(self, message: Message) -> None:
+        kind, text, entries = message.kind, message.text, self.entries
+        entry = entries.add(kind, self.step, self._place, self._line, estimate(text), fingerprint(text))
+        if kind is Kind.CALL:
+            if message.call:
+                self._open_calls[message.call] = entry
+        elif kind is Kind.RESULT:
+            if (call := self._open_calls.pop(message.call, None)) is not None:
+                entries.partners[entry], entries.partners[call] = call, entry
+        elif kind is Kind.USER:
+            self.said.add(Said(self.step, entry, None))
+            if message.label != "queued":
+                self._turn_end(TurnEnd())
+        elif kind is Kind.SUMMARY and self.boundaries.live and text.strip():
+            self.boundaries.live[-1].summary = entry
+
+    def _instruction(self, instruction: Instruction) -> None:
+        text = self._texts.setdefault(instruction.text, instruction.text)
+        kind = Kind.SYSTEM if instruction.origin == "system" else Kind.FILE
+        label = f"{instruction.name} (read from disk today)" if instruction.from_disk else instruction.name
+        entry = self._hold(Message(kind, text, label), estimate(text))
+        said = Said(self.step, entry, instruction._replace(text=text))
+        self.said.add(said)
+        self.instructions.add(said)
+
+    def _usage(self, usage: Usage) -> None:
+        if usage.tokens <= 0:
+            return
+        if usage.reply and usage.reply == self._reply and self.readings.live:
+            last = self.readings.live[-1]
+            last.entry, last.tokens, last.output = len(self.entries), usage.tokens, usage.output
+        else:
+            self.readings.add(Reading(self.step, len(self.entries), usage.tokens, usage.output))
+        self._reply = usage.reply
+        if usage.tokens > self.peak:
+            self.peak = usage.tokens
+
+    def _compaction(self, event: Compaction) -> None:
+        steps = sorted({self._nodes[id] for id in event.keep if id in self._nodes})
+        kept = [self.entries.of_steps(step, step + 1) for step in steps]
+        if event.keep_from in self._nodes:
+            kept.append(self.entries.of_steps(self._nodes[event.keep_from], self.step))
+        entry = self._hold(Message(Kind.COMPACTION, "", time=event.time))
+        boundary = Boundary(self.step, entry, self._line or None, event._replace(keep=()), kept)
+        boundary.model = self.facts.model
+        self.boundaries.add(boundary)
+        self._reply = ""
+
+    def _trim(self, trim: Trim) -> None:
+        self._hold(Message(Kind.TRIM, trim.text))
+        self.trimmed.update(trim.calls)
+
+    def _node(self, node: Node) -> None:
+        self._nodes[node.id] = self.step
+
+    def _branch(self, branch: Branch) -> None:
+        parent = -1 if branch.parent is None else self._nodes.get(branch.parent)
+        if parent is None:
+            return
+        if branch.before and parent >= 0:
+            parent -= 1
+        was_live = parent < 0 or self.branches.is_live(parent)
+        if was_live and not branch.certain:
+            abandoned = self.said.live[self.said.index_from(parent + 1) :]
+            if all(said.instruction for said in abandoned):
+                return
+        self.branches.fork(parent, self.step)
+        self.forks += 1
+        self._reply = ""
+        for track in (self.readings, self.said, self.instructions, self.boundaries, self.gaps):
+            if was_live:
+                track.cut(parent)
+            else:
+                track.rebuild(self.branches.runs)
+
+    def _turn_end(self, _: TurnEnd) -> None:
+        if self.readings.live:
+            self.readings.live[-1].ends_turn = True
+
+    def _failure(self, failure: Failure) -> None:
+        self.failures.append(failure.reason)
+        self._hold(Message(Kind.NOTICE, f"Compaction failed: {failure.reason}", "error"))
+
+    def learn(self, facts: Facts) -> None:
+        if facts.model and facts.model != self.facts.model:
+            self.peak = 0
+        self.facts = self.facts.updated(facts)
+
+
+_HANDLERS: dict[type, Any] = {
+    Message: Session._message,
+    Instruction: Session._instruction,
+    Usage: Session._usage,
+    Compaction: Session._compaction,
+    Trim: Session._trim,
+    Node: Session._node,
+    Branch: Session._branch,
+    TurnEnd: Session._turn_end,
+    Failure: Session._failure,
+    Facts: Session.learn,
+}

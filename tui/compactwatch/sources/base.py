@@ -1,0 +1,39 @@
+"""What every source offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+Record = dict[str, Any]
+
+
+class Unreadable(NamedTuple):
+    """Stands in for a record that was skipped."""
+
+    reason: str
+    head: str  # how it began, to tell what it might have been
+
+
+Item = tuple[int, int, Record | Unreadable]  # its place for `fetch`, its line (0: none) and the record
+
+
+class Source(ABC):
+    """Every method raises InputError while the source can't be read, and may be tried again."""
+
+    progress = 0.0  # of the reading under way, from 0 to 1
+
+    @abstractmethod
+    def rewritten(self) -> bool:
+        """Whether what was read so far no longer holds. If so, start over with a new source."""
+
+    @abstractmethod
+    def read(self) -> Iterator[Item]:
+        """The records that have not been read yet. Stopping early loses none."""
+
+    @abstractmethod
+    def fetch(self, place: int) -> list[Record]:
+        """What was read at `place`, once more. Safe from any thread; empty if it is gone."""
+
+    def finish(self) -> Iterator[Item]:
+        """What `read` holds back because it may be half-written, for a caller that won't wait."""
+        return iter(())

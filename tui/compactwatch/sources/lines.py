@@ -1,0 +1,127 @@
+"""Follow a file of JSON lines."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from compactwatch.errors import InputError
+from compactwatch.sources.base import Item, Record, Source, Unreadable
+from compactwatch.sources.decode import HEAD, MAX_LINE, decode, quick_decoder
+
+_BUFFER = 1024 * 1024
+_PROBE = 4096
+_PROBES = 16
+
+
+@contextmanager
+def opened(path: Path, buffer: int = -1) -> Iterator[BinaryIO]:
+    """The file, or an InputError that says why not. A pipe is refused before it can block."""
+    try:
+        mode = path.stat().st_mode
+        if not stat.S_ISREG(mode):
+            what = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device"
+            raise InputError(f"{path} is {what}, not a session file")
+        with path.open("rb", buffering=buffer) as file:
+            yield file
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist") from None
+    except OSError as error:
+        raise InputError(f"can't read {path}: {error.strerror}") from None
+
+
+class Lines(Source):
+    """Reads each byte once. A last line with no line end is read as soon as it is whole JSON."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._offset = 0
+        self._line = 1  # of the byte at the offset; 0 once part of the file was passed over
+        self._in_long_line = False
+        self._probes: list[tuple[int, bytes]] = []
+        self._stamp = (0, 0, 0)  # inode, size and time of change when the probes were taken
+
+    def skip_to_tail(self, size: int) -> bool:
+        """Pass over all but the whole lines in the last `size` bytes. False if nothing lay before them."""
+        with opened(self.path) as file:
+            start = file.seek(0, os.SEEK_END) - size
+        if start <= self._offset:
+            return False
+        self._offset, self._line, self._in_long_line = start - 1, 0, True
+        return True
+
+    def rewritten(self) -> bool:
+        if not self._offset:
+            return False
+        with opened(self.path, 0) as file:
+            stamp = _stamp(file)
+            if stamp[0] != self._stamp[0] or stamp[1] < self._offset:
+                return True
+            if stamp[1] == self._stamp[1] and stamp != self._stamp:
+                return True  # written to, and no longer: a change that the probes might miss
+            return any(os.pread(file.fileno(), len(seen), at) != seen for at, seen in self._probes)
+
+    def read(self) -> Iterator[Item]:
+        with opened(self.path, _BUFFER) as file:
+            stamp = _stamp(file)
+            start = self._offset
+            if stamp[1] > start:
+                try:
+                    yield from self._read(file, stamp[1])
+                finally:
+                    self._stamp = _stamp(file)
+                    self._take_probes(file)
+
+    def finish(self) -> Iterator[Item]:
+        with opened(self.path) as file:
+            file.seek(self._offset)
+            rest = b"" if self._in_long_line else file.readline(MAX_LINE)
+        for record in decode(rest):
+            yield self._offset, self._line, record
+
+    def fetch(self, place: int) -> list[Record]:
+        try:
+            with self.path.open("rb") as file:
+                file.seek(place)
+                return [each for each in decode(file.readline(MAX_LINE)) if isinstance(each, dict)]
+        except OSError:
+            return []
+
+    def _read(self, file: BinaryIO, size: int) -> Iterator[Item]:
+        loads = quick_decoder(size - self._offset)
+        file.seek(self._offset)
+        while line := file.readline(MAX_LINE):
+            place, number, ended = self._offset, self._line, line[-1] == 10
+            records: list[Record | Unreadable]
+            if self._in_long_line:
+                records, self._in_long_line = [], not ended
+            elif not ended and len(line) == MAX_LINE:
+                head = line[:HEAD].decode(errors="replace")
+                records, self._in_long_line = [Unreadable(f"longer than {MAX_LINE >> 20} MB", head)], True
+            else:
+                try:
+                    value = loads(line)
+                except (ValueError, RecursionError):
+                    value = None
+                records = [value] if isinstance(value, dict) else decode(line)
+                if not ended and not (records and all(isinstance(each, dict) for each in records)):
+                    return
+            self._offset += len(line)
+            if ended and number:
+                self._line += 1
+            self.progress = self._offset / size
+            for record in records:
+                yield place, number, record
+
+    def _take_probes(self, file: BinaryIO) -> None:
+        """Remember a few stretches of what was read: size and time alone can miss a rewrite."""
+        last = max(0, self._offset - _PROBE)
+        places = {*range(0, last, max(_PROBE, last // _PROBES)), last}
+        self._probes = [(at, os.pread(file.fileno(), min(_PROBE, self._offset - at), at)) for at in places]
+
+
+def _stamp(file: BinaryIO) -> tuple[int, int, int]:
+    status = os.fstat(file.fileno())
+    return status.st_ino, status.st_size, status.st_mtime_ns

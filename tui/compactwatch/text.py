@@ -1,0 +1,71 @@
+"""Session text, figures and times, made fit to show."""
+
+import re
+from datetime import UTC, datetime
+
+from compactwatch.events import Time
+
+_ESCAPE = r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\))"
+_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]"
+_MILLISECONDS_FROM = 1e11  # as seconds this would be the year 5138
+
+
+def clean(text: str) -> str:
+    """Text that can't steer a terminal: no escapes, controls, reordering marks or lone surrogates."""
+    if text.isprintable():
+        return text
+    text = re.sub(r"\r\n?|[\u2028\u2029]", "\n", text).replace("\t", "    ")
+    return re.sub(f"{_ESCAPE}|{_CONTROL}", "", encodable(text))
+
+
+def encodable(text: str) -> str:
+    """The text with each lone surrogate replaced."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    """Clean text on one line, cut to `width` characters."""
+    if width is None:
+        return " ".join(clean(text).split())
+    line = " ".join(clean(text[: width * 8]).split())
+    return line if len(line) <= width and len(text) <= width * 8 else line[: width - 1] + "…"
+
+
+def short(tokens: int) -> str:
+    """157204 as 157k."""
+    if tokens < 1000:
+        return str(tokens)
+    if tokens < 9950:
+        return f"{tokens / 1000:.1f}".removesuffix(".0") + "k"
+    if tokens < 999_500:
+        return f"{tokens / 1000:.0f}k"
+    return f"{tokens / 1e6:.2f}".rstrip("0").rstrip(".") + "M"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def span(seconds: float) -> str:
+    """A length of time in its largest unit."""
+    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{int(seconds // length)}{unit}"
+    return f"{max(0, int(seconds))}s"
+
+
+def moment(time: Time) -> datetime | None:
+    """A record's time in UTC, or None if it has none that can be read."""
+    try:
+        if isinstance(time, str):
+            parsed = datetime.fromisoformat(time.strip().upper())
+            return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+        if time:
+            return datetime.fromtimestamp(time / 1000 if time > _MILLISECONDS_FROM else time, UTC)
+    except (ValueError, OverflowError, OSError):
+        pass
+    return None
+
+
+def iso(time: datetime) -> str:
+    return time.isoformat(timespec="milliseconds" if time.microsecond else "seconds").replace("+00:00", "Z")
