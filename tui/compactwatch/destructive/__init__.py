@@ -1,8 +1,11 @@
-"""Tell whether a tool call destroys something."""
+"""Tell whether a tool call destroys something. It reads the call's text and nothing else.
 
-from __future__ import annotations
+A hook imports this on every call, so `calls`, `prefilter` and `danger` import nothing that Python hasn't
+loaded at start-up. The parser and the rules load only for a call that gets past the prefilter.
+"""
 
-from .danger import Danger
+from .calls import Context, judge_call
+from .danger import Danger, TooComplex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,19 +19,16 @@ def classify(
     arguments: object,
     *,
     cwd: str | None = None,
-    patterns: Sequence[str] = (),
-    exempt: Sequence[str] = (),
+    patterns: "Sequence[str]" = (),
+    exempt: "Sequence[str]" = (),
 ) -> Danger | None:
-    """What the call would destroy, or None."""
-    script = arguments.get("command") if isinstance(arguments, dict) else arguments
-    if not isinstance(script, str):
-        return None
-    from .files import RULES
-    from .git import git_harm
-    from .shell import parse
+    """What the call would destroy, or None.
 
-    for command in parse(script):
-        rule = git_harm if command.program == "git" else RULES.get(command.program)
-        if rule and (harm := rule(command)):
-            return Danger(harm.kind, str(command), harm.effect)
-    return None
+    `arguments` is the tool's input as the agent logs it: an object, JSON text, a script or an argv list.
+    `patterns` are globs for further commands and tool names, `exempt` globs for paths that may be deleted.
+    A suspect call that is past a limit gets the kind "unknown": it was not found harmless.
+    """
+    try:
+        return judge_call(tool, arguments, Context(cwd, patterns, exempt))
+    except TooComplex:
+        return Danger("unknown", tool, "is too large or too deeply nested to check, and may delete something")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import binascii
 from collections.abc import Collection, Sequence
 
 UNKNOWN = "$unknown"  # stands for arguments that only exist at run time
@@ -38,6 +39,11 @@ class Command:
             return " ".join(args).replace("\\n", "\n")
         if program in ("cat", "tee", "envsubst", "sort", "uniq", "head", "tail", "tr"):
             return self.stdin
+        if program == "base64" and has_flag(args, "dD", "--decode"):
+            try:
+                return binascii.a2b_base64(self.stdin).decode(errors="replace")
+            except ValueError:
+                return ""
         if program == "which" or self.words[:2] == ["command", "-v"]:
             return self.words[-1]
         return ""
@@ -48,7 +54,8 @@ class Command:
 
 
 def program_name(word: str) -> str:
-    return word.rpartition("/")[2].lower().removesuffix(".exe")
+    """Without its folder, or the version in `npx prisma@5`."""
+    return word.rpartition("/")[2].partition("@")[0].lower().removesuffix(".exe")
 
 
 def is_option(word: str) -> bool:

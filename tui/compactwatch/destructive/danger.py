@@ -1,5 +1,6 @@
 """What the classifier answers."""
 
+MAX_CHARACTERS = 200_000  # of one script, program or query
 _WHAT_LENGTH = 160
 
 

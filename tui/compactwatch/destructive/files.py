@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import takewhile
 
+from .calls import deleted_by_patch
 from .command import Command, has_flag, operands, option_values, table
 from .danger import Harm
 
@@ -17,7 +18,7 @@ _DISKS_AND_VOLUMES = (*_DISKS, "/dev/mapper/", "/dev/md", "/dev/loop", "/dev/dm-
 _BLANKS = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 
 _REMOVERS = table("rm grm unlink srm rimraf del del-cli erase trash trash-put remove-item")
-_FORMATTERS = table("mkfs mke2fs mkswap mkdosfs newfs blkdiscard lvremove vgremove pvremove")
+_FORMATTERS = table("mkfs mkfs.* mke2fs mkswap mkdosfs newfs blkdiscard lvremove vgremove pvremove")
 
 
 def _remove(command: Command) -> Harm | None:
@@ -104,6 +105,16 @@ def _wipefs(command: Command) -> Harm | None:
     return Harm("files", _WIPES_DISK) if erases else None
 
 
+def _patch(command: Command) -> Harm | None:
+    paths = deleted_by_patch("\n".join([command.stdin, *command.args]))
+    return Harm("files", DELETES_FILES, paths) if paths else None
+
+
+def _partition(command: Command) -> Harm | None:
+    verbs = {"rm", "mklabel", "--delete", "luksformat", "erase", "erasedisk", "erasevolume", "deletevolume"}
+    return Harm("files", _WIPES_DISK) if verbs & {arg.lower() for arg in command.args} else None
+
+
 def redirection_harm(command: Command) -> Harm | None:
     """A redirection that writes to a disk, or only empties a file."""
     if not command.writes:
@@ -122,6 +133,8 @@ def redirection_harm(command: Command) -> Harm | None:
 RULES: dict[str, Callable[[Command], Harm | None]] = {
     **dict.fromkeys(_REMOVERS, _remove),
     **dict.fromkeys(_FORMATTERS, _format),
+    **dict.fromkeys(("parted", "sfdisk", "cryptsetup", "diskutil"), _partition),
+    "apply_patch": _patch,
     "rmdir": _remove_directory,
     "rd": _remove_directory,
     "shred": _shred,

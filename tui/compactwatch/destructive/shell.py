@@ -119,7 +119,9 @@ class _Reader:
             return self._heredoc(node, command, depth)
         elif destinations := node.children_by_field_name("destination"):
             file = self._word(destinations[0], depth)
-            operator = "".join(_text(child) for child in node.children if child.end_byte <= destinations[0].start_byte)
+            operator = "".join(
+                _text(child) for child in node.children if child.end_byte <= destinations[0].start_byte
+            )
             if operator == "<":
                 command.reads = file
             elif operator in (">", ">|", "1>", "&>", ">>"):

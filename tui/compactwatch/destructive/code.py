@@ -1,0 +1,132 @@
+"""Short programs given to an interpreter, as in `python -c` or `node -e`.
+
+They are not parsed: strings and comments are set aside, and the rest is searched for calls that destroy.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .command import Command, after_options, option_values
+from .danger import MAX_CHARACTERS, Harm, TooComplex
+from .queries import graphql_harm, sql_harm
+from .web import DELETE_REQUEST
+from .wrappers import Inner
+
+_INTERPRETER = r"python[\d.]*|pypy3?|node|nodejs|deno|bun|tsx|ts-node|ruby|perl|php"
+_CONSOLES = ("rails", "manage.py", "django-admin", "artisan")
+_CODE_OPTIONS = ("-c", "-e", "-E", "-p", "--eval", "--print", "--execute", "--command")
+_LITERAL = (
+    r'''"""(?:[^"\\]|\\.|"(?!""))*+(?:""")?|\'\'\'(?:[^'\\]|\\.|'(?!''))*+(?:\'\'\')?'''
+    r"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`(?:[^`\\]|\\.)*+`?|(?<!\S)(?:#|//)[^\n]*+"""
+)
+_SLOT = r"\x00(\d+)\x00"  # where a string stood
+_FILE_CALL = (
+    r"\b(?:rmtree|remove_tree|os\.remove|removedirs|unlink(?:Sync)?|rm(?:dir)?Sync|removeSync|rimraf(?:\.sync)?"
+    r"|emptyDir(?:Sync)?|(?:fs|fsp|promises|Deno)\.(?:rm|remove)|File\.delete)\s*\(|\)\.rm\(|FileUtils\.r(?:m|emove)"
+    r"|\bunlink\s+(?:[$@\x00<]|glob)|\bunlink\s*$"
+)
+_DATA_CALL = (
+    r"[.:>](?:drop_all|drop_database|drop_collection|drop_table|dropDatabase|dropTable|delete_many|deleteMany"
+    r"|delete_all|destroy_all|flushall|flushdb)\b|(?:\)\.|\)->|::)(?:delete|truncate)\(\)|\.drop\(\)"
+)
+_CLOUD_CALL = (
+    r"\.(?:delete_(?:bucket|objects?|table|stack|volume|snapshot|db_\w+|namespace\w*)|terminate_instances)\("
+)
+_REQUEST_CALL = r"\b(?:requests|httpx|axios|session|client)\.delete\("
+_RUNS = r"\b(?:system|popen|Popen|run|call|check_call|check_output|exec|execSync|execFileSync|spawn|spawnSync|shell_exec)"
+_QUERIES = r"\b(?:execute\w*|exec|query|sql|raw|run|text|prepare|statement|\w+Raw\w*)"
+
+
+def is_interpreter(program: str) -> bool:
+    return program in _CONSOLES or bool(re.fullmatch(_INTERPRETER, program))
+
+
+def as_command(source: str) -> list[str]:
+    """The command that would run `source`, whose language isn't known."""
+    return ["python", "-c", source]
+
+
+def read_code(command: Command) -> tuple[Harm | None, list[Inner]]:
+    """What the interpreter's program destroys itself, and the commands that it runs."""
+    args = command.args
+    if command.program in _CONSOLES:
+        sources = option_values(args, *_CODE_OPTIONS) + (args[1:] if args[:1] == ["runner"] else [])
+        return _read("\n".join([*sources, command.stdin]))
+    names = (*_CODE_OPTIONS, "-r") if command.program == "php" else _CODE_OPTIONS
+    script = after_options(args, (*names, "-r", "-W", "-X", "-I"))
+    sources = option_values(args[: len(args) - len(script)], *names) + (
+        script[1:] if script[:1] == ["eval"] else []
+    )
+    if sources:
+        return _read("\n".join(sources))
+    harm, inners = _read(command.stdin)
+    if script and script[0] != "-" and command.program != "bun":
+        inners.append(
+            Inner(Command(script, command.stdin))
+        )  # a script file, judged by its name and arguments
+    return harm, inners
+
+
+def tool_calls(source: str) -> Iterator[tuple[str, object]]:
+    """The `tools.name({key: "text"})` calls in Codex's code mode, with those arguments that are strings."""
+    bare, strings = _set_aside(source)
+    constants = {name: strings[int(slot)] for name, slot in re.findall(rf"\b(\w++)\s*+=\s*+{_SLOT}", bare)}
+    _, *pieces = re.split(r"\btools\.(\w+)\s*\(", bare)
+    resolved = False
+    for tool, rest in zip(pieces[::2], pieces[1::2], strict=True):
+        if whole := re.match(rf"\s*(?:{_SLOT}|(\w+)\s*\))", rest):
+            yield tool, strings[int(whole[1])] if whole[1] else constants.get(whole[2], "")
+            continue
+        fields: dict[str, str] = {}
+        for key_slot, key, slot in re.findall(rf"(?:{_SLOT}|\b(\w++))\s*+:\s*+{_SLOT}", rest):
+            fields.setdefault(key or strings[int(key_slot)], strings[int(slot)])
+        yield tool, fields
+        if tool == "exec_command" and "cmd" not in fields and not resolved:
+            # The command is in a variable or a list, so any string may be it.
+            resolved = True
+            yield from ((tool, {"cmd": text, "workdir": "$unknown"}) for text in strings)
+
+
+def _read(source: str) -> tuple[Harm | None, list[Inner]]:
+    bare, strings = _set_aside(source)
+    if re.search(_FILE_CALL, bare):
+        return Harm("files", "deletes files"), []
+    if re.search(_DATA_CALL, bare):
+        return Harm("database", "deletes data from a database"), []
+    if re.search(_CLOUD_CALL, bare):
+        return Harm("cloud", "deletes cloud resources or their data"), []
+    methods = re.findall(rf"(?:\bmethod\s*[:=]|\brequest\()\s*{_SLOT}", bare)
+    if re.search(_REQUEST_CALL, bare) or any(strings[int(slot)].upper() == "DELETE" for slot in methods):
+        return DELETE_REQUEST, []
+    queries = [strings[int(slot)] for slot in re.findall(rf"{_QUERIES}\(?\s*[a-z]?{_SLOT}", bare)]
+    mutations = strings if re.search(r"\b(?:post|fetch)\(", bare) else []
+    for harm in filter(None, (*map(sql_harm, queries), *map(graphql_harm, mutations))):
+        return harm, []
+    inners = []
+    for call in re.finditer(rf"{_RUNS}[ (]\s*((?:[\[\s,f]*+{_SLOT})++)", bare):
+        words = [strings[int(slot)] for slot in re.findall(_SLOT, call[1])]
+        inners.append(Inner(Command([*words, "$unknown"]) if len(words) > 1 else words[0], elsewhere=True))
+    return None, inners
+
+
+def _set_aside(source: str) -> tuple[str, list[str]]:
+    """The source without comments and with a numbered slot for each string, and the strings."""
+    if len(source) > MAX_CHARACTERS:
+        raise TooComplex
+    strings: list[str] = []
+
+    def slot(match: re.Match[str]) -> str:
+        text = match[0]
+        if text[0] in "#/":
+            return ""
+        quote = text[:3] if text[:3] in ('"""', "'''") else text[0]
+        strings.append(re.sub(r"\\(.)", _unescape, text.removeprefix(quote).removesuffix(quote)))
+        return f"\0{len(strings) - 1}\0"
+
+    return re.sub(_LITERAL, slot, source.replace("\0", " "), flags=re.DOTALL), strings
+
+
+def _unescape(match: re.Match[str]) -> str:
+    return {"n": "\n", "t": "\t"}.get(match[1], match[1])

@@ -1,0 +1,92 @@
+"""Database clients, and the migration tools of web frameworks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from .command import Command, after_options, has_flag, is_option, operands, table
+from .danger import Harm
+from .queries import mongo_harm, redis_harm, sql_harm
+
+_RESETS = Harm("database", "drops or resets a database, deleting its data")
+_ROLLS_BACK = Harm("database", "rolls back database migrations, which drops tables or columns")
+
+_SQL_CLIENTS = table(
+    """psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd sqlplus cqlsh clickhouse clickhouse-client
+    cockroach snowsql snow trino presto usql cypher-shell influx spark-sql hive beeline isql ysqlsh sqlite-utils"""
+)
+_REDIS_OPTIONS = table("-h -p -a -n -u -s -r -i --user --pass --cacert --cert --key --pattern")
+_MIGRATORS = table(
+    """rails rake artisan manage.py django-admin django prisma alembic flask sequelize sequelize-cli knex typeorm
+    flyway liquibase diesel sqlx goose migrate dbmate mix drizzle-kit atlas console dotnet-ef mikro-orm ace"""
+)
+_RESET_TASK = (
+    r"(?:^| )(?:(?:db|database|migrate|migration|schema|ecto)[ :.](?:drop|reset|wipe|purge|fresh|refresh|truncate_all)"
+    r"|db:(?:schema|structure):load|db:migrate:reset|db:seed:replant|doctrine:\w+:drop|schema clean"
+    r"|(?:flush|reset_db|reset|drop|drop-?all|clean)(?: |$))"
+)
+_ROLLBACK_TASK = r"(?:^|[ :.])(?:rollback|downgrade|down|down-to|undo|revert|zero)(?:$|[ :])"
+_WRITES_NEW_FILES = table("generate g new make create test revision routes makemigrations")
+
+
+def statements_harm(command: Command) -> Harm | None:
+    """SQL on the input, or in any argument: every client has its own option for it."""
+    for text in (command.stdin, *command.args):
+        value = re.sub(r"^(?:--[\w-]+=|-[a-zA-Z](?=[a-zA-Z]+ ))", "", text)
+        if " " in value.replace("\n", " ") and (harm := sql_harm(value)):
+            return harm
+    return None
+
+
+def _sql_client(command: Command) -> Harm | None:
+    if command.program in ("influx", "sqlite-utils") and {"delete", "drop-table"} & set(command.args[:2]):
+        return _RESETS
+    return statements_harm(command)
+
+
+def _mongo(command: Command) -> Harm | None:
+    return next(filter(None, map(mongo_harm, (command.stdin, *command.args))), None)
+
+
+def _redis(command: Command) -> Harm | None:
+    words = after_options(command.args, _REDIS_OPTIONS)
+    if words and words[0].lower() == "eval":
+        calls = re.findall(r"""call\(\s*['"](\w+)""", " ".join(words))
+        return redis_harm("".join(f"{name} \n" for name in calls))
+    return redis_harm(" ".join(words[:2]) if words else command.stdin)
+
+
+def _migrator(command: Command) -> Harm | None:
+    words = [word for word in command.args if not is_option(word)]
+    if not words or words[0] in _WRITES_NEW_FILES or has_flag(command.args, "T", "--sql", "--plan", "--fake"):
+        return None
+    task = " ".join(word for word in words if " " not in word)
+    if re.search(_RESET_TASK, task) or has_flag(command.args, "", "--force-reset", "--accept-data-loss"):
+        return _RESETS
+    return _ROLLS_BACK if re.search(_ROLLBACK_TASK, task) else statements_harm(command)
+
+
+def _dotnet(command: Command) -> Harm | None:
+    return _migrator(command) if command.args[:1] == ["ef"] else None
+
+
+def _when(letters: str, *names: str) -> Callable[[Command], Harm | None]:
+    return lambda command: _RESETS if has_flag(command.args, letters, *names) else None
+
+
+RULES: dict[str, Callable[[Command], Harm | None]] = {
+    **dict.fromkeys(_SQL_CLIENTS, _sql_client),
+    **dict.fromkeys(_MIGRATORS, _migrator),
+    **dict.fromkeys(("mongo", "mongosh"), _mongo),
+    **dict.fromkeys(("redis-cli", "valkey-cli", "keydb-cli"), _redis),
+    **dict.fromkeys(
+        ("dropdb", "dropuser", "pg_dropcluster"), lambda command: _RESETS if operands(command.args) else None
+    ),
+    **dict.fromkeys(
+        ("mysqladmin", "mariadb-admin"), lambda command: _RESETS if "drop" in command.args else None
+    ),
+    "pg_restore": _when("c", "--clean"),
+    "mongorestore": _when("", "--drop"),
+    "dotnet": _dotnet,
+}

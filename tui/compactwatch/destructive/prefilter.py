@@ -1,0 +1,111 @@
+"""Rule out most calls by their words alone, before the parser is loaded.
+
+It must let through everything that a rule could fire on: a new rule needs its word here.
+"""
+
+# These count anywhere, as in `deleteMany` or `dropdb`.
+_STEM_LIST = "delet destr remov drop purge prune trunc flush wipe unlink reset eras"
+_STEMS = _STEM_LIST.split()
+_WORD_LIST = b"""
+    rm grm srm rmi rmr rb rd ri rmdir rmtree rmsync rmdirsync rimraf emptydir emptydirsync del shred trash dd
+    mkfs mke2fs mkswap mkdosfs newfs blkdiscard sgdisk sfdisk mklabel luksformat userdel deluser groupdel
+    crontab vacuum terminate deregister uninstall unpublish yank nuke teardown obliterate expunge forget drain
+    down downgrade rollback undo revert fresh refresh restore mongorestore clear replace overwrite mirror
+    xdelete hdel xdel xtrim expire base64 empty flywayclean
+"""
+_WORDS = frozenset(_WORD_LIST.split())
+# A word that is usually harmless, and the words that must come with it.
+_PAIR_LISTS = {
+    b"git": b"checkout clean filter",
+    b"push": b"force f d fu uf fv vf fq qf df fd loss",
+    b"branch": b"force f d df fd dr rd dq qd",
+    b"tag": b"d",
+    b"ref": b"d",
+    b"switch": b"force f discard",
+    b"deinit": b"force f",
+    b"update": b"set",
+    b"sync": b"rclone",
+    b"rsync": b"gsutil",
+    b"schema": b"load",
+    b"clean": b"flyway schema",
+    b"zero": b"migrate",
+    b"hg": b"strip",
+    b"seed": b"replant",
+    b"structure": b"load",
+    b"dev": b"cp mv tee",
+}
+_PAIRS = {word: frozenset(others.split()) for word, others in _PAIR_LISTS.items()}
+_FIRSTS = frozenset(_PAIRS)
+_LOWER_WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
+_QUOTES = b"'\"\\"
+_SILENT = (
+    ";",
+    "\n",
+    "&",
+    "|",
+    "(",
+    "{",
+    ":",
+    "then",
+    "do",
+    "else",
+    "true",
+    "echo",
+    "printf",
+    "null",
+    "-n",
+    "-c",
+)
+
+
+def is_suspect(text: str) -> bool:
+    """Whether `text` may hold something destructive."""
+    raw = text.encode(errors="replace")
+    plain = raw.translate(_LOWER_WORDS)
+    joined = raw.translate(_LOWER_WORDS, _QUOTES)
+    if len(joined) != len(plain):
+        # Quotes may split a word (r'm') or join two (-c'rm x', 'ls\nrm x').
+        plain += b" " + joined
+        if "\\" in text:
+            if "$'" in text:
+                return True
+            plain += b" " + raw.replace(b"\\n", b" ").replace(b"\\t", b" ").translate(_LOWER_WORDS)
+    words = plain.split()
+    if not _WORDS.isdisjoint(words):
+        return True
+    letters = plain.decode()
+    for stem in _STEMS:
+        if stem in letters:
+            return True
+    for word in _FIRSTS.intersection(words):
+        if not _PAIRS[word].isdisjoint(words):
+            return True
+    if "push" in letters and ("+" in text or " :" in text or '":' in text or "':" in text):
+        return True
+    return ">" in text and _may_empty_a_file(text)
+
+
+def _may_empty_a_file(text: str) -> bool:
+    before, *rest = text.replace(">>", ">").split(">")
+    for after in rest:
+        target = after.lstrip(" \t'\"")
+        if not target.startswith(("&", "/dev/null")):
+            last = before.rstrip(" \t'\"1")
+            if (
+                not last
+                or last.endswith(_SILENT)
+                or target.startswith("/dev/")
+                or before.rstrip()[-1:] in "'\""
+            ):
+                return True
+        before = after
+    return False
+
+
+def name_words(name: str) -> list[str]:
+    """The words of `deleteMany`, `db:drop` or `s3_delete-bucket`, in lower case."""
+    if not name.islower():
+        name = "".join(
+            f" {c}" if c.isupper() and b.islower() else c for b, c in zip(f" {name}", name, strict=False)
+        )
+    return name.encode(errors="replace").translate(_LOWER_WORDS).decode().split()

@@ -1,0 +1,95 @@
+"""Destructive statements in SQL, Cypher, MongoDB's shell, Redis and GraphQL."""
+
+from __future__ import annotations
+
+import re
+
+from .danger import MAX_CHARACTERS, Harm, TooComplex
+from .verbs import name_destroys
+
+_DROPS = Harm("database", "drops a database, a table or another part of the schema, deleting its data")
+_DELETES = Harm("database", "deletes data from a database")
+
+# An unclosed string or comment runs to the end, so that no text is scanned twice.
+_SQL_TEXT = r"""'(?:[^'\\]|\\.)*+'?|"[^"]*+"?|`[^`]*+`?|--[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"""
+_QUOTED = r"""'(?:[^'\\]|\\.?)*+'?|"(?:[^"\\]|\\.?)*+"?"""
+_START = r"(?:^|[\n(){]|\b(?:begin|then|loop|else|analyze)\b|\$\w*\$)[ \t]*+"
+_OBJECTS = (
+    "table|database|schema|view|materialized|index|user|role|owned|keyspace|collection|function|procedure|trigger"
+    "|type|sequence|extension|tablespace|policy|constraint|measurement|series|partition|publication|subscription"
+    "|warehouse|stage|stream|foreign|dictionary|domain"
+)
+_DROP = rf"{_START}(?:drop\s+(?:{_OBJECTS})\b|create\s+or\s+replace\s+(?:table|database|schema)\b)"
+_ALTER_DROP = r"\bdrop\s+(?!not\b|default\b|identity\b|expression\b)\w"
+_DELETE = (
+    rf"{_START}(?:delete\s+(?:\w+\s+)?from\b|delete\s+[\w.]+\s+where\b|truncate\s+\w|insert\s+overwrite\b)"
+)
+_MONGO = r"\.\s*(?:drop(?:Database|Collection|Index|Indexes|User|AllUsers)?|delete(?:Many|One)|remove|findOneAndDelete)\s*\("
+_REDIS = r"(?im)^[ \t]*+(?:flushall|flushdb|(?:del|unlink|hdel|xdel|xtrim|json\.del|ft\.dropindex)[ \t])"
+
+
+def query_harm(text: str) -> Harm | None:
+    """For a query whose language isn't known."""
+    return graphql_harm(text) or sql_harm(text) or mongo_harm(text) or redis_harm(text)
+
+
+def sql_harm(text: str) -> Harm | None:
+    bare = re.sub(_SQL_TEXT, _blank, _limited(text), flags=re.DOTALL).lower()
+    for statement in bare.split(";"):
+        words = re.findall(r"\w+", statement)
+        if words[:1] == ["explain"] and "analyze" not in words[:3]:
+            continue
+        if words[:1] in (["grant"], ["revoke"], ["prepare"]):
+            continue
+        if re.search(_DROP, statement) or ("alter" in words[:2] and re.search(_ALTER_DROP, statement)):
+            return _DROPS
+        if words[:2] in (["create", "trigger"], ["create", "function"], ["create", "or"]):
+            continue
+        if re.search(_DELETE, statement) or (
+            words[:1] in (["match"], ["merge"], ["alter"]) and _deletes(words)
+        ):
+            return _DELETES
+        if words[:1] == ["update"] and "set" in words and "where" not in words:
+            return Harm("database", "overwrites every row of a database table")
+    return None
+
+
+def mongo_harm(text: str) -> Harm | None:
+    bare = re.sub(rf"{_QUOTED}|//[^\n]*+", "''", _limited(text), flags=re.DOTALL)
+    return _DELETES if re.search(_MONGO, bare) or re.search(r"\bdropDatabase\s*:", bare) else None
+
+
+def redis_harm(text: str) -> Harm | None:
+    return _DELETES if re.search(_REDIS, _limited(text)) else None
+
+
+def graphql_harm(text: str) -> Harm | None:
+    """A mutation with a field such as `volumeDelete`."""
+    start = re.search(r"\bmutation\b\s*+\w*+\s*+[({]", _limited(text))
+    if not start:
+        return None
+    depth = arguments = 0
+    for token in re.findall(r'"(?:[^"\\]|\\.)*+"?|\w++\s*+:?|[{}()]', text[start.start() :]):
+        if token in "()":
+            arguments += 1 if token == "(" else -1
+        elif arguments:
+            continue
+        elif token in "{}":
+            depth += 1 if token == "{" else -1
+        elif depth == 1 and token[0] != '"' and token[-1] != ":" and name_destroys(token):
+            return Harm("http", "sends a GraphQL mutation that deletes something")
+    return None
+
+
+def _deletes(words: list[str]) -> bool:
+    return any(word == "delete" and before != "on" for before, word in zip(words, words[1:], strict=False))
+
+
+def _blank(match: re.Match[str]) -> str:
+    return " " if match[0][0] in "-/" else " x "
+
+
+def _limited(text: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise TooComplex
+    return text

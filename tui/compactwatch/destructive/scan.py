@@ -1,0 +1,149 @@
+"""Walk through a script, and through everything that its commands run in turn."""
+
+from __future__ import annotations
+
+import os.path
+
+from .calls import MAX_NESTING, Context
+from .code import is_interpreter, read_code
+from .command import UNKNOWN, Command, has_flag
+from .danger import MAX_CHARACTERS, Danger, Harm, TooComplex
+from .databases import RULES as DATABASE_RULES
+from .files import RULES as FILE_RULES
+from .files import redirection_harm
+from .git import git_harm
+from .services import RULES as SERVICE_RULES
+from .services import unknown_program_harm
+from .settings import CUSTOM, all_exempt, matches_command
+from .shell import parse
+from .web import RULES as WEB_RULES
+from .wrappers import Inner, unwrap
+
+RULES = {**SERVICE_RULES, **WEB_RULES, **DATABASE_RULES, **FILE_RULES, "git": git_harm}
+
+_REHEARSALS = (
+    "--dry-run",
+    "--dryrun",
+    "--dry",
+    "--help",
+    "-help",
+    "--what-if",
+    "-WhatIf",
+    "-whatif",
+    "--pretend",
+)
+_MAX_TOTAL = 4 * MAX_CHARACTERS  # nested scripts are read again
+_MAX_FOLDERS = 16
+
+
+def scan(script: str | list[str], context: Context, folder: str) -> Danger | None:
+    """The first destructive command in a script or an argv list."""
+    if isinstance(script, list) and len(script) == 1:
+        script = script[0]
+    return _Scan(context).run(Inner(script if isinstance(script, str) else Command(script)), {folder}, 0)
+
+
+class _Scan:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._files: dict[str, str] = {}  # what the script has written so far, as it may go on to run it
+        self._characters = 0
+
+    def run(self, inner: Inner, folders: set[str] | None, depth: int) -> Danger | None:
+        """`folders` are the working directories it may have, or None on another machine."""
+        source = inner.source
+        size = len(source) if isinstance(source, str) else sum(map(len, source.words))
+        self._characters += size
+        if depth > 2 * MAX_NESTING or size > MAX_CHARACTERS or self._characters > _MAX_TOTAL:
+            raise TooComplex
+        if inner.elsewhere:
+            folders = None
+        visited = folders
+        for command in parse(source) if isinstance(source, str) else [source]:
+            self._connect(command, inner.stdin)
+            if not command.chained:
+                folders = visited  # a `cd` before it may have failed, or have run in a subshell
+            if danger := self._judge(command, folders, depth):
+                return danger
+            if visited and folders and (moved := _after_cd(command, folders)):
+                visited = visited | moved if len(visited) < _MAX_FOLDERS else {UNKNOWN}
+                folders = moved if command.chained else visited
+        return None
+
+    def _connect(self, command: Command, inherited: str) -> None:
+        """Work out its input, and note the files it writes."""
+        if not command.stdin:
+            piped = command.piped_from.output() if command.piped_from else inherited
+            command.stdin = self._files.get(os.path.normpath(command.reads), "") if command.reads else piped
+        if self._files and not command.stdin:
+            # `bash x.sh`, `psql -f x.sql` and `cat x.sql` all read the file as they would their input.
+            named = (os.path.normpath(arg.rpartition("=")[2].lstrip("@")) for arg in command.args)
+            command.stdin = next((self._files[name] for name in named if name in self._files), "")
+        self._characters += len(command.stdin) // 4
+        if self._characters > _MAX_TOTAL:
+            raise TooComplex
+        targets = [(">", arg) for arg in command.args] if command.program == "tee" else command.writes
+        if targets and (text := command.output()):
+            for operator, file in targets:
+                name = os.path.normpath(file)
+                self._files[name] = f"{self._files.get(name, '')}\n{text}" if operator == ">>" else text
+
+    def _judge(self, command: Command, folders: set[str] | None, depth: int) -> Danger | None:
+        if (
+            command.words
+            and matches_command(command.words, self._context.patterns)
+            and not _rehearses(command)
+        ):
+            return Danger("custom", str(command), CUSTOM)
+        inners = self._written_script(command) or unwrap(command)
+        harms = [redirection_harm(command)]
+        if command.words and not _rehearses(command):
+            if is_interpreter(command.program) and not inners:
+                harm, inners = read_code(command)
+                harms.append(harm)
+            rule = RULES.get(command.program) or RULES.get(command.program.partition(".")[0] + ".*")
+            if rule or not inners:
+                harms.append((rule or unknown_program_harm)(command))
+        for harm in harms:
+            if harm and not self._is_exempt(harm, command, folders):
+                return Danger(harm.kind, _shown(command), harm.effect)
+        for inner in inners:
+            if danger := self.run(inner, None if command.expanded else folders, depth + 1):
+                return danger
+        return None
+
+    def _written_script(self, command: Command) -> list[Inner]:
+        """What `./x.sh` runs, if the script wrote that file."""
+        path = command.words[0] if command.words else ""
+        text = self._files.get(os.path.normpath(path), "").lstrip() if "/" in path else ""
+        if text.startswith("#!"):
+            return [Inner(Command(text[2:].partition("\n")[0].split(), text))]
+        return [Inner(text)] if text else []
+
+    def _is_exempt(self, harm: Harm, command: Command, folders: set[str] | None) -> bool:
+        # A variable may have had another value on the path that the shell really takes.
+        return bool(folders and not command.expanded and all_exempt(harm.paths, folders, self._context))
+
+
+def _rehearses(command: Command) -> bool:
+    args = command.args
+    return (
+        has_flag(args, "", *_REHEARSALS)
+        or args[-1:] == ["-h"]
+        or (args[:1] == ["help"] and len(args) > 1 and command.program not in FILE_RULES)
+    )
+
+
+def _after_cd(command: Command, folders: set[str]) -> set[str] | None:
+    words = command.words[1:] if command.program in ("builtin", "command") else command.words
+    if words[:1] not in (["cd"], ["pushd"], ["popd"], ["eval"]):
+        return None
+    if len(words) != 2 or words[0] == "eval" or command.expanded or words[1].startswith(("-", "+")):
+        return {UNKNOWN}
+    return {words[1] if words[1].startswith("~") else os.path.join(folder, words[1]) for folder in folders}
+
+
+def _shown(command: Command) -> str:
+    """The command, with its input if that may be the destructive part."""
+    text = str(command).replace(UNKNOWN, "…")
+    return f"{text} <<< {command.stdin}" if command.stdin and command.program not in FILE_RULES else text

@@ -1,0 +1,245 @@
+"""Command-line tools that take a verb: containers, clusters, clouds, and programs we've never heard of."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from itertools import takewhile
+
+from .command import Command, after_options, has_flag, is_option, operands, option_values, table
+from .danger import Harm
+from .databases import statements_harm
+from .prefilter import name_words
+from .verbs import BUILDS, DESTROYS, EMPTIES, READS, REMOVES, STORES, TRIVIA, name_destroys
+from .web import request_harm
+from .wrappers import CONTAINER_OPTIONS, CONTAINER_TOOLS
+
+_CLUSTER = Harm("cluster", "deletes cluster resources")
+_CLOUD = Harm("cloud", "deletes cloud resources or their data")
+_INFRASTRUCTURE = Harm("cloud", "destroys infrastructure, deleting its resources")
+_OTHER = Harm("other", "deletes or destroys something, going by its name")
+
+_CLUSTER_TOOLS = table(
+    "kubectl oc k helm helmfile kind minikube k3d eksctl kops argocd flux velero istioctl nomad etcdctl"
+)
+_CLOUD_TOOLS = table(
+    """aws gcloud gsutil bq az azcopy azd doctl hcloud linode-cli oci scw openstack ibmcloud s3cmd s5cmd mc rclone b2
+    heroku fly flyctl railway vercel netlify wrangler firebase supabase neonctl neon pscale turso render cdk cdktf sam
+    serverless sls sst amplify eb pulumi vault consul gh glab databricks"""
+)
+_STORAGE_TOOLS = table(
+    "zfs zpool btrfs lvm virsh vagrant multipass lxc incus restic borg hdfs hadoop ceph rbd svn hg"
+)
+# Their operands are text, files or packages, never a verb that acts on anything of worth.
+_PASSIVE = table(
+    """echo printf cat bat less more head tail grep egrep fgrep rg ag ack sed awk gawk jq yq ls tree stat file wc cut tr
+    sort uniq diff cmp man info tldr which type whereis whatis apropos help alias unalias export unset set read test [ [[
+    : true false cd pushd mkdir touch ln chmod chown tee du df fd fdfind locate vi vim nvim nano code open xdg-open
+    pytest jest vitest mocha rspec tox mypy ruff eslint prettier tsc go gofmt rustc gcc clang javac shellcheck basename
+    dirname realpath readlink zip unzip gzip scp pgrep ps logger say sleep history hash complete declare local return
+    pip pip3 apt apt-get dnf yum apk pacman brew snap flatpak uv poetry pipenv pdm pipx conda mamba micromamba bundle
+    composer rustup nvm pyenv asdf systemctl service ip iptables ufw tmux screen command ssh xargs trap for case
+    notify-send claude codex gemini sh bash zsh playwright"""
+)
+_TASK_RUNNERS = table("make gmake just task mise invoke nx turbo gradle gradlew mvn")
+_PACKAGE_MANAGERS = table("npm pnpm yarn bun cargo gem")
+_VALUED = table(
+    """-n -l -o -c -a -g -R -C --namespace --context --kubeconfig --kube-context --selector --output --profile --region
+    --project --name --query --filter --app --repo --title --body --message --description --search --label --zone
+    --resource-group --endpoint-url --subscription --cwd --stack --verb"""
+)
+_HARMLESS_VERBS = table(
+    "apply deploy run exec cp copy up push pull edit comment label annotate config auth wait top"
+)
+_RESOURCE_NOUNS = table("logs log history query search docs")  # `aws logs delete-log-group`
+
+
+def _verb_destroys(args: list[str], reach: int = 5) -> bool:
+    """Whether the first word that is a verb at all destroys. The words after it are names."""
+    words = [
+        word
+        for word in operands(list(takewhile("--".__ne__, args)), _VALUED)
+        if re.fullmatch(r"[\w:-]+", word)
+    ]
+    for index, word in enumerate(words[:reach]):
+        parts = name_words(word)
+        if name_destroys(word) or word in ("rb", "rmr", "deletefile", "forget"):
+            return True
+        if word in EMPTIES and not STORES.isdisjoint(words[:index]):
+            return True
+        if word in ("pg:reset", "redis:reset"):
+            return True
+        if word in _RESOURCE_NOUNS or word == "run":
+            continue
+        if word in _HARMLESS_VERBS or word in TRIVIA or (parts and (parts[0] in READS or parts[0] in BUILDS)):
+            return False
+    return False
+
+
+def _container(command: Command) -> Harm | None:
+    rest = after_options(command.args, CONTAINER_OPTIONS)
+    noun = rest[0] if rest else ""
+    if noun in (
+        "compose",
+        "container",
+        "image",
+        "volume",
+        "network",
+        "system",
+        "builder",
+        "buildx",
+        "stack",
+        "service",
+        "secret",
+        "pod",
+        "machine",
+        "node",
+        "config",
+    ):
+        rest = after_options(rest[1:], CONTAINER_OPTIONS)
+    verb = rest[0] if rest else ""
+    if verb == "down" and (has_flag(rest, "v", "--volumes", "--rmi") or noun == "stack"):
+        return Harm("container", "removes containers and deletes their volumes or images")
+    if verb in ("rm", "rmi", "remove", "prune", "reset"):
+        lost = (
+            "volumes and their data"
+            if noun == "volume" or "--volumes" in rest
+            else "containers, images or their resources"
+        )
+        return Harm("container", f"deletes {lost}")
+    return None
+
+
+def _cluster(command: Command) -> Harm | None:
+    args = command.args
+    words = operands(args, _VALUED)
+    if words[:1] in (["logs"], ["run"], ["repo"], ["plugin"]) and command.program != "argocd":
+        return None
+    replaces = words[:1] == ["replace"] and has_flag(args, "", "--force")
+    if (
+        replaces
+        or words[:1] == ["drain"]
+        or has_flag(args, "", "--prune", "-purge")
+        or _verb_destroys(args, 3)
+    ):
+        return _CLUSTER
+    return None
+
+
+def _cloud(command: Command) -> Harm | None:
+    args, program = command.args, command.program
+    words = operands(args, _VALUED)
+    if words[:1] in (["api"], ["rest"]):
+        return request_harm(command)
+    if has_flag(args, "", "--preview-only", "--generate-cli-skeleton") or words[-1:] == ["help"]:
+        return None
+    if words[:1] in (["extension"], ["alias"], ["components"], ["plugin"], ["plugins"]):
+        return None
+    if program in ("rclone", "gsutil") and has_flag(args, "n"):
+        return None
+    if "sync" in words[:2] or "rsync" in words[:2] or "mirror" in words[:1]:
+        names = (
+            "--delete",
+            "--delete-removed",
+            "--remove",
+            "--delete-unmatched-destination-objects",
+            "--delete-destination",
+        )
+        mirrors = program == "rclone" or has_flag(args, "d", *names)
+        return Harm("cloud", "deletes stored files that the source lacks") if mirrors else None
+    if _verb_destroys(args) or (words[:1] == ["down"] and program in ("railway", "azd", "pulumi")):
+        return _CLOUD
+    takes_sql = {
+        "query",
+        "execute",
+        "psql",
+        "pg:psql",
+        "shell",
+        "sql",
+        "execute-sql",
+        "execute-statement",
+        "start-query-execution",
+        "connect",
+    }
+    is_rehearsal = has_flag(args, "", "--dry_run")
+    return statements_harm(command) if takes_sql & set(words[:4]) and not is_rehearsal else None
+
+
+def _terraform(command: Command) -> Harm | None:
+    words = [word for word in operands(command.args) if word not in ("run-all", "run")]
+    replaces = any(arg.lstrip("-").startswith("replace") for arg in command.args if is_option(arg))
+    if words[:1] == ["apply"] and (replaces or has_flag(command.args, "", "-destroy", "--destroy")):
+        return _INFRASTRUCTURE
+    if words[:2] in (["state", "rm"], ["workspace", "delete"]):
+        return Harm("cloud", "deletes infrastructure state")
+    return _INFRASTRUCTURE if words[:1] in (["destroy"], ["destroy-all"]) else None
+
+
+def _storage(command: Command) -> Harm | None:
+    args = command.args
+    if command.program in ("zfs", "borg") and has_flag(args, "n"):
+        return None
+    reverts = args[:1] in (["rollback"], ["revert"], ["strip"]) or "--remove-all-storage" in args
+    if reverts or {"-rm", "-rmr"} & set(args) or _verb_destroys(args, 3):
+        return Harm("system", "deletes stored data, snapshots or virtual machines")
+    return None
+
+
+def _task(command: Command) -> Harm | None:
+    """`make db-reset`: the recipe is out of sight, so its name has to do."""
+    if has_flag(command.args, "n", "--just-print", "--list", "--show") or command.args[:1] == ["uninstall"]:
+        return None
+    targets = [word for word in operands(command.args, ("-C", "-f", "--tests")) if "=" not in word]
+    return _OTHER if any(map(_task_destroys, targets[:4])) else None
+
+
+def _task_destroys(name: str) -> bool:
+    words = name_words(name)
+    if words[:1] in (["test"], ["tests"], ["lint"], ["docs"], ["build"]) and STORES.isdisjoint(words[1:2]):
+        return False
+    if "test" in words[1:] or "spec" in words or "cache" in words:
+        return name_destroys(name) and not STORES.isdisjoint(words)
+    weak = DESTROYS.isdisjoint(words) and not REMOVES.isdisjoint(words) and "teardown" not in words
+    return (name_destroys(name) and not (weak and STORES.isdisjoint(words))) or words == ["flyway", "clean"]
+
+
+def _package_manager(command: Command) -> Harm | None:
+    if {"unpublish", "yank"} & set(command.args[:1]) and "--undo" not in command.args:
+        return Harm("other", "removes a published package from its registry")
+    return None
+
+
+def unknown_program_harm(command: Command) -> Harm | None:
+    """Any other program: `wipe-db.sh`, `acmectl volumes delete x`, `kafka-topics --delete`."""
+    program = command.program
+    if program in _PASSIVE or not re.fullmatch(r"[\w.:@${}-]+", program) or program == "prune":
+        return None
+    if _task_destroys(program):
+        return _OTHER
+    if "--delete" in command.args or option_values(command.args, "--action") == ["delete"]:
+        return _OTHER
+    for word in operands(command.args, _VALUED)[:3]:
+        if (
+            not re.fullmatch(r"[a-z][a-z:_-]*", word)
+            or word in READS
+            or word in BUILDS
+            or word in _HARMLESS_VERBS
+        ):
+            break
+        if _task_destroys(word) or (
+            word in ("rm", "remove", "reset", "flush") and not STORES.isdisjoint(command.args[:3])
+        ):
+            return _OTHER
+    return None
+
+
+RULES: dict[str, Callable[[Command], Harm | None]] = {
+    **dict.fromkeys((*CONTAINER_TOOLS, "crictl", "buildah"), _container),
+    **dict.fromkeys(_CLUSTER_TOOLS, _cluster),
+    **dict.fromkeys(_CLOUD_TOOLS, _cloud),
+    **dict.fromkeys(_STORAGE_TOOLS, _storage),
+    **dict.fromkeys(_TASK_RUNNERS, _task),
+    **dict.fromkeys(_PACKAGE_MANAGERS, _package_manager),
+    **dict.fromkeys(("terraform", "tofu", "terragrunt", "tf"), _terraform),
+    "kubeadm": lambda command: _CLUSTER if command.args[:1] == ["reset"] else None,
+}

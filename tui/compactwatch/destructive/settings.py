@@ -1,0 +1,105 @@
+"""The user's `patterns` and `exempt` paths. Both are globs with `*`, matched on text alone."""
+
+import os.path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+    from .calls import Context
+
+CUSTOM = "matches one of the user's destructive patterns"
+
+_NOWHERE = "/\0"  # stands for a working directory that wasn't given
+_RUN_TIME = frozenset("$`{")
+
+
+def matches_tool(tool: str, patterns: "Sequence[str]") -> bool:
+    return any(_matches(tool, pattern.strip()) for pattern in patterns)
+
+
+def may_match(script: str, patterns: "Sequence[str]") -> bool:
+    """Whether the script holds all the literal words of some pattern."""
+    text = script.lower().replace("'", "").replace('"', "").replace("\\", "")
+    return any(all(piece in text for piece in _literals(pattern)) for pattern in patterns if pattern.strip())
+
+
+def matches_command(words: list[str], patterns: "Sequence[str]") -> bool:
+    """Whether the command starts with a pattern; the program's folder is left out on both sides."""
+    line = _line(words)
+    return any(_matches(f"{line} ", f"{_line(pattern.split())} *") for pattern in patterns if pattern.strip())
+
+
+def all_exempt(paths: "Sequence[str] | None", folders: "Collection[str]", context: "Context") -> bool:
+    """Whether every path is exempt, in whichever of `folders` the command runs."""
+    if not paths or not context.exempt:
+        return False
+    base = _resolve(_NOWHERE, context.cwd or ".")
+    for folder in folders:
+        for path in paths:
+            written = os.path.join(folder, _expand_home(path))
+            if not path or not _RUN_TIME.isdisjoint(written) or "/.*/" in f"/{written}":
+                return False
+            if not any(_covers(entry, _resolve(base, written), base) for entry in context.exempt):
+                return False
+    return True
+
+
+def _covers(entry: str, path: str, base: str) -> bool:
+    entry = entry.strip().removesuffix("/**")
+    if not entry:
+        return False
+    parts = _parts(path)
+    if "/" not in entry.rstrip("/") and entry[0] not in "/~" and entry.rstrip("/") not in (".", ".."):
+        entry = f"**/{entry}"
+    if entry.startswith("**/"):
+        # Only below the working directory: a project may itself lie in a folder called `build`.
+        above, globs = _parts(base), _parts(entry[3:])
+        starts = range(len(above), len(parts)) if parts[: len(above)] == above else ()
+        return any(_starts_with(parts[start : start + len(globs)], globs) for start in starts)
+    return _starts_with(parts, _parts(_resolve(base, entry)))
+
+
+def _starts_with(parts: list[str], globs: list[str]) -> bool:
+    return len(parts) >= len(globs) and all(map(_glob, parts, globs))
+
+
+def _resolve(base: str, path: str) -> str:
+    return os.path.normpath(os.path.join(base, _expand_home(path)))
+
+
+def _expand_home(path: str) -> str:
+    if path == "~" or path.startswith("~/"):
+        return os.path.expanduser(path)
+    return f"/{path}" if path.startswith("~") else path  # another user's home: somewhere outside the project
+
+
+def _parts(path: str) -> list[str]:
+    return [part for part in path.split("/") if part]
+
+
+def _line(words: list[str]) -> str:
+    return " ".join([words[0].rpartition("/")[2], *words[1:]]) if words else ""
+
+
+def _literals(pattern: str) -> list[str]:
+    return _line(pattern.lower().split()).replace("*", " ").split()
+
+
+def _matches(text: str, pattern: str) -> bool:
+    return _glob(text.lower(), pattern.lower())
+
+
+def _glob(text: str, pattern: str) -> bool:
+    """Not `fnmatch`, which imports `re` and compiles the pattern: that would triple a harmless call's cost."""
+    if "*" not in pattern:
+        return text == pattern
+    first, *middle, last = pattern.split("*")
+    if not text.startswith(first):
+        return False
+    position = len(first)
+    for piece in middle:
+        if (position := text.find(piece, position)) < 0:
+            return False
+        position += len(piece)
+    return text.endswith(last, position)

@@ -1,0 +1,284 @@
+"""Programs that run another command: `sudo`, `xargs`, `bash -c`, `ssh`, `docker exec` and their like."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from itertools import takewhile
+
+from .command import UNKNOWN, Command, after_options, has_flag, operands, option_values, table
+from .files import find_roots
+
+
+class Inner:
+    """A script or a command that another command runs."""
+
+    __slots__ = ("elsewhere", "source", "stdin")
+
+    def __init__(self, source: str | Command, stdin: str = "", *, elsewhere: bool = False) -> None:
+        self.source = source
+        self.stdin = stdin
+        self.elsewhere = elsewhere  # on another machine, or in a folder that we don't know
+
+
+# A program that runs the rest of its line, with those of its options that take a value.
+_PREFIXES = {
+    "sudo": "-u -g -h -p -C -D -R -T -U --user --group --chdir",
+    "doas": "-u -C",
+    "env": "-u -C --unset --chdir",
+    "nice": "-n",
+    "ionice": "-c -n",
+    "time": "-f -o",
+    "stdbuf": "-i -o -e",
+    "exec": "-a",
+    "strace": "-e -o -s",
+    "npx": "-p --package",
+    "uvx": "--from --with --python",
+    "dotenv": "-e -f -c",
+    "sshpass": "-p -f",
+    "systemd-run": "-u -p --unit",
+    "nsenter": "-t",
+    **dict.fromkeys(table("nohup setsid command builtin busybox caffeinate chronic unbuffer pkexec"), ""),
+    **dict.fromkeys(table("bunx pnpx cross-env fakeroot proxychains torsocks noglob coproc wsl ! sail"), ""),
+}
+# The same, with one operand of its own before the command.
+_PREFIXES_WITH_OPERAND = {
+    "timeout": "-s -k --signal --kill-after",
+    "flock": "-w -E",
+    **dict.fromkeys(("chroot", "taskset", "chrt", "gosu", "su-exec"), ""),
+}
+_RUNNERS = table("uv poetry pipenv pdm hatch rye conda mamba micromamba pixi pipx bundle npm pnpm yarn bun")
+_RUNNER_OPTIONS = table(
+    "-n -p -C -w --name --with --project --python --directory --filter --prefix --env-file"
+)
+# These put the command after `--`.
+_DASHED = table(
+    "aws-vault doppler op mise infisical dotenvx chamber teller devbox runuser railway nix lxc incus"
+)
+_SHELLS = table("sh bash zsh dash ksh ash fish csh tcsh source . at batch")
+_SSH_OPTIONS = table("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w")
+_XARGS_OPTIONS = table("-a -d -E -I -J -L -n -P -s -j --max-args --max-procs --delimiter --arg-file --jobs")
+CONTAINER_OPTIONS = table(
+    """-H -c -f -p -e -u -v -w -l -m -h -n --context --host --file --project-name --profile --env-file --env --user
+    --volume --workdir --name --network --net --mount --entrypoint --platform --publish --label --memory --cpus
+    --project-directory --volumes-from --add-host --link --restart --hostname --index --namespace --gpus"""
+)
+CONTAINER_TOOLS = table("docker podman nerdctl docker-compose podman-compose finch")
+_ASSIGNMENT = r"[A-Za-z_]\w*="
+
+
+def unwrap(command: Command) -> list[Inner]:
+    """What `command` runs, as far as its text shows."""
+    program, args = command.program, command.args
+    if program == "command" and args[:1] in (["-v"], ["-V"]):
+        return []
+    if program == "env" and args[:1] == ["-S"]:
+        return [Inner(" ".join(args[1:]))]
+    if program in _PREFIXES:
+        rest = after_options(args, _PREFIXES[program].split())
+        options = args[: len(args) - len(rest)]
+        if program == "sudo" and not rest:
+            return _script(command.stdin)
+        moves = program in ("nsenter", "wsl", "sail") or has_flag(options, "CDRi", "--chdir")
+        return _run(command, rest, elsewhere=moves)
+    if program in _PREFIXES_WITH_OPERAND:
+        rest = after_options(args, _PREFIXES_WITH_OPERAND[program].split())[1:]
+        return _run(command, ["sh", *rest] if rest[:1] == ["-c"] else rest, elsewhere=program == "chroot")
+    if program in _DASHED and "--" in args:
+        return _run(command, args[args.index("--") + 1 :], elsewhere=True)
+    if re.fullmatch(r"python[\d.]*", program) and args[:1] == ["-m"]:
+        return _run(command, args[1:])
+    if command.words and re.match(_ASSIGNMENT, command.words[0]):
+        return _run(command, command.words)
+    reader = _READERS.get(program)
+    return reader(command) if reader else []
+
+
+def _run(outer: Command, words: list[str], *, elsewhere: bool = False) -> list[Inner]:
+    assignments = len(list(takewhile(lambda word: re.match(_ASSIGNMENT, word), words)))
+    command = Command(words[assignments:], outer.stdin)
+    command.piped_from, command.expanded = outer.piped_from, outer.expanded
+    return [Inner(command, elsewhere=elsewhere)] if command.words else []
+
+
+def _script(text: str, stdin: str = "", *, elsewhere: bool = False) -> list[Inner]:
+    return [Inner(text, stdin, elsewhere=elsewhere)] if text else []
+
+
+def _shell(command: Command) -> list[Inner]:
+    rest = after_options(command.args, ("-o", "-O", "--rcfile"))
+    options = command.args[: len(command.args) - len(rest)]
+    if has_flag(options, "n", "--noexec"):
+        return []
+    if has_flag(options, "c", "--command") and rest:
+        script, *parameters = rest
+        if "$" in script and len(parameters) > 1 and script.strip(' "').removeprefix('exec "') == "$@":
+            return _run(command, parameters[1:])
+        return _script(script, command.stdin)
+    return _script(command.stdin) or _run(command, rest)
+
+
+def _windows_shell(command: Command) -> list[Inner]:
+    for index, arg in enumerate(command.args):
+        if arg.lower() in ("-c", "-command", "/c", "/k"):
+            return _script(" ".join(command.args[index + 1 :]), elsewhere=True)
+    return []
+
+
+def _option_script(*names: str) -> Callable[[Command], list[Inner]]:
+    """For a program that takes a script as the value of an option, or on its input."""
+
+    def read(command: Command) -> list[Inner]:
+        scripts = option_values(command.args, *names) or [command.stdin]
+        return [inner for script in scripts for inner in _script(script, elsewhere=True)]
+
+    return read
+
+
+def _ssh(command: Command) -> list[Inner]:
+    remote = after_options(after_options(command.args, _SSH_OPTIONS)[1:], _SSH_OPTIONS)
+    if remote:
+        return _script(" ".join(remote), command.stdin, elsewhere=True)
+    return _script(command.stdin, elsewhere=True)
+
+
+def _xargs(command: Command) -> list[Inner]:
+    rest = after_options(command.args, _XARGS_OPTIONS)
+    words = list(takewhile(lambda word: not word.startswith(":::"), rest))
+    if command.program == "parallel":
+        return _script(f"{' '.join(words)} '{UNKNOWN}'" if words else command.stdin)
+    if command.stdin and words[-1:] == ["-c"]:
+        return _run(command, [*words, command.stdin], elsewhere=True)
+    if not words:
+        return []
+    source = command.piped_from
+    is_listing = source and source.program == "find" and not {"-printf", "-exec", "-o"} & set(source.args)
+    return _run(command, [*words, *(_found(source) if source and is_listing else [UNKNOWN])])
+
+
+def _found(find: Command) -> list[str]:
+    return find_roots(find.args) or [UNKNOWN]
+
+
+def _find(command: Command) -> list[Inner]:
+    inners = []
+    rest = iter(command.args)
+    roots = _found(command)
+    for arg in rest:
+        if arg in ("-exec", "-execdir", "-ok", "-okdir"):
+            words = takewhile(lambda word: word not in (";", "+"), rest)
+            filled = [each for word in words for each in (roots if word == "{}" else [word])]
+            inners += _run(command, filled, elsewhere=arg.endswith("dir"))
+    return inners
+
+
+def _fd(command: Command) -> list[Inner]:
+    for index, arg in enumerate(command.args):
+        if arg in ("-x", "-X", "--exec", "--exec-batch"):
+            return _run(command, [*command.args[index + 1 :], UNKNOWN])
+    return []
+
+
+def _runner(command: Command) -> list[Inner]:
+    rest = after_options(command.args, _RUNNER_OPTIONS)
+    if rest[:1] == ["workspace"]:
+        rest = rest[2:]
+    if rest[:1] in (["run"], ["exec"], ["dlx"], ["x"], ["run-script"]):
+        rest = after_options(rest[1:], _RUNNER_OPTIONS)
+    elif command.program not in ("yarn", "pnpm", "bun") or rest[:1] in (
+        ["remove"],
+        ["rm"],
+        ["unlink"],
+        ["add"],
+    ):
+        return []
+    moves = len(command.args) - len(rest) > 1
+    return _run(command, [word for word in rest if word != "--"], elsewhere=moves)
+
+
+def _container(command: Command) -> list[Inner]:
+    rest = after_options(command.args, CONTAINER_OPTIONS)
+    if rest[:1] in (["compose"], ["container"]):
+        rest = after_options(rest[1:], CONTAINER_OPTIONS)
+    if rest[:1] not in (["exec"], ["run"]):
+        return []
+    inside = after_options(rest[1:], CONTAINER_OPTIONS)
+    entrypoint = option_values(rest[: len(rest) - len(inside)], "--entrypoint")
+    words = [*entrypoint, *inside[1:]]
+    if inside and not entrypoint and "/" in inside[0] and rest[0] == "run":
+        # An image such as `hashicorp/terraform` runs the program that it is named after.
+        image = inside[0].partition(":")[0].removesuffix("-cli")
+        return _run(command, words, elsewhere=True) + _run(command, [image, *words], elsewhere=True)
+    return _run(command, words, elsewhere=True)
+
+
+def _kubectl(command: Command) -> list[Inner]:
+    args = command.args
+    if "--" in args and {"exec", "run", "debug", "rsh"} & set(args):
+        return _run(command, args[args.index("--") + 1 :], elsewhere=True)
+    if args[:1] in (["exec"], ["rsh"]):
+        return _run(command, after_options(args[1:], ("-n", "-c"))[1:], elsewhere=True)
+    return []
+
+
+def _platform(command: Command) -> list[Inner]:
+    """`heroku run`, `fly ssh console -C`, `gcloud compute ssh --command`, `vagrant ssh -c`."""
+    args = command.args
+    if args[:1] == ["run"] and command.program in ("heroku", "railway"):
+        return _script(" ".join(after_options(args[1:], ("-a", "--app", "-r"))), elsewhere=True)
+    if "ssh" not in args and "execute-command" not in args:
+        return []
+    scripts = option_values(args, "--command", "-C", "-c")
+    if "--" in args:
+        scripts.append(" ".join(args[args.index("--") + 1 :]))
+    return [inner for script in scripts for inner in _script(script, elsewhere=True)]
+
+
+def _git(command: Command) -> list[Inner]:
+    if command.args[:2] == ["submodule", "foreach"]:
+        return _script(" ".join(after_options(command.args[2:])), elsewhere=True)
+    return _option_script("--exec", "-x")(command) if command.args[:1] == ["rebase"] else []
+
+
+def _tmux(command: Command) -> list[Inner]:
+    if command.args[:1] not in (
+        ["send-keys"],
+        ["send"],
+        ["new-session"],
+        ["new"],
+        ["new-window"],
+        ["split-window"],
+    ):
+        return []
+    keys = after_options(command.args[1:], ("-t", "-s", "-n", "-c", "-x", "-y"))
+    return _script(" ".join("\n" if key in ("Enter", "C-m") else key for key in keys), elsewhere=True)
+
+
+def _ansible(command: Command) -> list[Inner]:
+    return [] if has_flag(command.args, "C", "--check") else _option_script("-a", "--args")(command)
+
+
+def _trap(command: Command) -> list[Inner]:
+    return _script("".join(operands(command.args)[:1]))
+
+
+_READERS: dict[str, Callable[[Command], list[Inner]]] = {
+    **dict.fromkeys(_SHELLS, _shell),
+    **dict.fromkeys(_RUNNERS, _runner),
+    **dict.fromkeys(CONTAINER_TOOLS, _container),
+    **dict.fromkeys(("pwsh", "powershell", "cmd"), _windows_shell),
+    **dict.fromkeys(("su", "runuser", "sg", "script"), _option_script("-c", "--command")),
+    **dict.fromkeys(("xargs", "parallel"), _xargs),
+    **dict.fromkeys(("fd", "fdfind"), _fd),
+    **dict.fromkeys(("kubectl", "oc", "k"), _kubectl),
+    **dict.fromkeys(("heroku", "railway", "fly", "flyctl", "gcloud", "vagrant", "aws"), _platform),
+    "eval": lambda command: _script(" ".join(command.args)),
+    "watch": lambda command: _script(" ".join(after_options(command.args, ("-n", "--interval")))),
+    "nix-shell": _option_script("--run", "--command"),
+    "ansible": _ansible,
+    "find": _find,
+    "git": _git,
+    "ssh": _ssh,
+    "tmux": _tmux,
+    "trap": _trap,
+}
