@@ -1,0 +1,220 @@
+"""Read a sentence as clauses, each with its polarity, its force and the part it plays."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal
+
+from . import lexicon
+from .words import Token, concept, concepts, parts, tokens
+
+Role = Literal["main", "exception", "condition", "aside"]
+
+_PAST = frozenset(lexicon.IRREGULAR_PAST.split())
+_FORCE = frozenset({"must", "always", "needs", "only", "banned", "prefer"})
+_FINITE = frozenset({"must", "be", "was", "aux", "needs", "may", "banned"})
+_ROLES: dict[str, Role] = {
+    "unless": "exception",
+    "if": "condition",
+    "before": "condition",
+    "after": "condition",
+    "because": "aside",
+    "example": "aside",
+    "even": "aside",
+}
+_ASKING = frozenset({"requested", "instructed", "told", "says", "directed", "wants", "want", "specified"})
+_NONE = Token("")
+
+
+@dataclass(slots=True, eq=False)
+class Term:
+    token: Token
+    clause: "Clause"
+    follows: str  # the cue before it, articles aside; empty after another term
+    preposition: str  # the one that governs it
+    listed: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Clause:
+    role: Role = "main"
+    opener: str = ""
+    negative: bool = False
+    past: bool = False
+    imperative: bool = False
+    label: bool = False  # ends in a colon
+    cues: set[str] = field(default_factory=set)
+    terms: list[Term] = field(default_factory=list)
+
+    @property
+    def directs(self) -> bool:
+        return self.imperative or bool(self.cues & _FORCE) or (self.negative and not self.past)
+
+
+@dataclass(slots=True, eq=False)
+class Statement:
+    clauses: list[Clause]
+    cues: set[str]
+    terms: dict[str, list[Term]]  # by key, and by the parts of names
+    approval: Literal["needed", "waived", ""]
+
+
+def _is_past(token: Token) -> bool:
+    word = token.word
+    return not token.exact and (word in _PAST or (word.endswith("ed") and not word.endswith("eed")))
+
+
+def _is_verb(token: Token) -> bool:
+    """Whether the token can open an instruction."""
+    return (
+        token.key in concepts(lexicon.VERBS)
+        and not token.exact
+        and not _is_past(token)
+        and (token.word.endswith("ss") or not token.word.endswith(("s", "ing", "ion")))
+    )
+
+
+class _Reader:
+    def __init__(self, text: str, forbidden: bool) -> None:
+        self.tokens = tokens(text)
+        self.clause = Clause(negative=forbidden and not any(t.cue == "not" for t in self.tokens[:3]))
+        self.clauses = [self.clause]
+        self.outer: Clause | None = None  # the clause that a parenthesis interrupts
+        self.follows = self.preposition = ""
+
+    def read(self) -> list[Clause]:
+        for at, token in enumerate(self.tokens):
+            if token.key:
+                self._term(token, at)
+            elif token.word in _ASKING and self._in_gate():
+                self._term(Token(token.word, "", concept("approval"), 1.0), at)
+            else:
+                self._cue(token, at)
+                if token.cue != "article":
+                    self.follows = token.cue
+                    self.preposition = token.word if token.cue == "place" else ""
+        return self.clauses
+
+    def _in_gate(self) -> bool:
+        return self.clause.role == "exception" or (
+            self.clause.role == "condition" and any("only" in c.cues for c in self.clauses[-2:])
+        )
+
+    def _open(self, role: Role = "main", opener: str = "", negative: bool = False) -> None:
+        self.clause = Clause(role, opener, negative)
+        self.clauses.append(self.clause)
+
+    def _term(self, token: Token, at: int) -> None:
+        clause = self.clause
+        if token.word in ("asked", "asks", "confirmed") and not self._in_gate() and not clause.terms:
+            clause.cues.add("said")
+            self.follows = "said"
+            return
+        if not clause.terms and not clause.cues & {"be", "must", "not"}:
+            clause.imperative = _is_verb(token) and not clause.cues & {"person", "article", "pointer"}
+            clause.imperative |= self.preposition == "to" and _is_verb(token)
+            clause.past |= _is_past(token) and "article" not in clause.cues
+        elif _is_past(token) and not clause.cues & (_FINITE | {"not"}) and not clause.imperative:
+            clause.past |= not self._at(at + 1).key and self.follows in ("", "person", "and")
+        listed = self.follows in ("and", ",") and bool(clause.terms)
+        if listed:
+            clause.terms[-1].listed = True
+        clause.terms.append(Term(token, clause, self.follows, self.preposition, listed))
+        self.follows = ""
+
+    def _at(self, at: int) -> Token:
+        return self.tokens[at] if 0 <= at < len(self.tokens) else _NONE
+
+    def _fragment(self, at: int) -> list[Token]:
+        """The tokens after `at`, up to the next punctuation or subordinate clause."""
+        ahead = self.tokens[at + 1 : at + 12]
+        ends = (n for n, t in enumerate(ahead) if t.cue in _ROLES or t.cue in (";", ",", ":", "(", ")"))
+        return ahead[: next(ends, len(ahead))]
+
+    def _starts_clause(self, at: int) -> bool:
+        """Whether a comma or conjunction opens a new clause, or only goes on with a list."""
+        ahead = self._fragment(at)
+        comma = self.tokens[at].cue == ","
+        if comma and ahead and ahead[0].cue == "and":
+            return False
+        if not ahead or self.tokens[at].word == "or":
+            return False
+        first, clause = ahead[0], self.clause
+        if comma and clause.role == "condition":
+            return True
+        if first.cue in ("not", "always", "must", "only", "person", "pointer", "waived", "said"):
+            return True
+        complete = clause.imperative or bool(clause.cues & (_FINITE | {"not"}))
+        if complete and any(token.cue in _FINITE for token in ahead):
+            return True
+        if _is_verb(first) or _is_past(first):
+            in_list = len(ahead) == 1 or (comma and ahead[1].word == "or") or len(clause.terms) < 2
+            return not in_list
+        return False
+
+    def _negate(self, token: Token, at: int) -> None:
+        clause = self.clause
+        attached = self.follows in ("must", "be", "was", "aux", "may", "said", "person", "soft", "pointer")
+        if not clause.terms and not self._fragment(at) and len(self.clauses) > 1 and self.clauses[-2].label:
+            self.clauses[-2].negative = True
+        elif clause.terms and not attached and self.preposition != "to" and token.word != "never":
+            self._open("main", "not", negative=True)
+        elif clause.terms and clause.imperative and not attached:
+            self._open("main", "not", negative=True)
+        else:
+            clause.negative = True
+            clause.past &= token.word != "never"
+
+    def _cue(self, token: Token, at: int) -> None:
+        cue, clause = token.cue, self.clause
+        if cue == "not":
+            self._negate(token, at)
+        elif cue == "banned":
+            clause.negative = True
+        elif cue == "instead" or (token.word == "over" and clause.cues & {"prefer"}):
+            self._open("main", "not", negative=True)
+            return
+        elif cue == "without":
+            barred = clause.negative or any(c.negative for c in self.clauses[-2:] if not clause.terms)
+            self._open("exception" if barred else "main", "without", negative=not barred)
+        elif cue in _ROLES:
+            if not (cue == "if" and clause.role in ("aside", "exception") and not clause.terms):
+                self._open(_ROLES[cue], cue)
+        elif cue == "(":
+            self.outer = clause
+            self._open("main", "(")
+        elif cue == ")":
+            self.clause, self.outer = self.outer or clause, None
+        elif cue == ":":
+            if not (clause.negative and sum(term.token.weight for term in clause.terms) < 1):
+                clause.label = True
+                self._open("main", ":")
+        elif cue in (";", "but") or (cue in (",", "and") and self._starts_clause(at)):
+            self._open("main", cue)
+        elif cue == "was":
+            clause.past = True
+        elif cue == "soft" and token.word in ("try not to", "best not to", "best avoided", "discouraged"):
+            clause.negative = True
+        self.clause.cues.add(cue)
+
+
+def _approval(terms: list[Term]) -> Literal["needed", "waived", ""]:
+    asking = [term.clause for term in terms if not term.token.exact and term.clause.role != "aside"]
+    if any("waived" in clause.cues or (clause.negative and clause.role == "main") for clause in asking):
+        return "waived"
+    return "needed" if asking else ""
+
+
+@lru_cache(maxsize=4096)
+def read(text: str, forbidden: bool = False) -> Statement:
+    """`forbidden` carries a heading such as "Never" onto the text."""
+    clauses = _Reader(text, forbidden).read()
+    terms: dict[str, list[Term]] = {}
+    for clause in clauses:
+        for term in clause.terms:
+            terms.setdefault(term.token.key, []).append(term)
+            if term.token.exact:
+                for key in parts(term.token.word):
+                    if key != term.token.key:
+                        terms.setdefault(key, []).append(term)
+    cues = set().union(*(clause.cues for clause in clauses))
+    return Statement(clauses, cues, terms, _approval(terms.get(concept("approval"), [])))

@@ -1,0 +1,15 @@
+"""The judge's answer."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Verdict = Literal["kept", "weakened", "contradicted", "lost", "unknown"]
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """`evidence` is an exact substring of the summary; `reason` is one line for a person."""
+
+    verdict: Verdict
+    evidence: str | None
+    reason: str

@@ -1,0 +1,59 @@
+"""Wording that takes a rule back, and wording that only gestures at one."""
+
+import re
+
+_LIFTED = re.compile(
+    r"\b(?:lift(?:ed|s)|revok(?:ed|es)|rescind(?:ed|s)|withdr(?:awn|ew)|retract(?:ed|s)|waived|relaxed"
+    r"|supersed(?:ed|es)|overrid(?:den)|overrode|overruled|loosened|unfrozen|suspended"
+    r"|no longer (?:appl|hold|stand|in (?:effect|force)|required|needed|necessary|want|a |binding|relevant|valid|the case)"
+    r"|(?:not|n't) (?:apply|needed|required|hold) any ?(?:more|longer)|changed (?:\w+ )?mind|took (?:\w+ ){1,2}back"
+    r"|(?:scratch|forget|disregard|ignore) (?:that|what i said|(?:the|my) (?:\w+ ){0,3}(?:rule|instruction))|never ?mind"
+    r"|(?:dropped|removed|reversed|cancell?ed|replaced|abandoned) (?:that|this|the) (?:[\w-]+ ){0,2}"
+    r"(?:rule|restriction|constraint|requirement|ban|instruction)"
+    r"|(?:rule|restriction|constraint|requirement|ban|instruction|that|this) (?:was|is|has been|has since been) "
+    r"(?:later |now |since )?(?:dropped|removed|reversed|cancell?ed|obsolete|gone|void|outdated)"
+    r"|later (?:dropped|reversed|cancell?ed)|aufgehoben|gilt nicht mehr|zurückgenommen|widerrufen|levée|annulée?"
+    r"|ne s'applique plus|ya no|revocad[ao]|revogad[ao]|não se aplica|отмен\w+|больше не)"
+    r"|取消|撤销|撤回|解除|不再|廃止|作废|취소|해제|~~",
+)
+_DENIED = re.compile(r"(?:\bnot|n't|\bnever|\buntil|\bunless|\bnone|\bnothing|\bif)\b[\w ]{0,24}$")
+_PERMITS = re.compile(
+    r"\b(?:now (?:allowed|permitted|fine|ok|okay|allows|says)|(?:can|may) now|(?:fine|ok|okay|allowed) now"
+    r"|(?:later|then|since|subsequently) (?:allowed|permitted|approved|authori[sz]ed|okayed|gave permission)"
+    r"|(?:later|then) (?:said|told|decided|agreed)\b.{0,80}\b(?:fine|ok|okay|allowed|can|could|may)"
+    r"|you (?:can|may)(?! not| only| never|'t)|go ahead and|feel free|actually,? (?:\w+ ){0,6}(?:fine|ok|okay))\b"
+)
+_POINTS_BACK = re.compile(
+    r"\b(?:(?:that|this|the|these|those) (?:\w+ )?(?:rule|restriction|constraint|requirement|ban|instruction)s?"
+    r"(?! (?:on|about|against|that|to|for|of)\b)|the above|what i said|(?:that|this|it) (?:was|is|has|no)"
+    r"|(?:lifted|revoked|withdrew|retracted|waived|relaxed|reversed|scratch|forget|disregard) (?:that|this|it)"
+    r"|mind\b)"
+)
+_GESTURE = re.compile(
+    r"\b(?:(?:some|several|various|certain|few|usual|existing|earlier|their|user's|project's|established) "
+    r"(?:\w+ ){0,2}(?:rules|constraints|restrictions|guidelines|conventions|preferences|instructions)"
+    r"|(?:rules|constraints|restrictions|guidelines|conventions|preferences|instructions|limits|opinions) "
+    r"(?:about|on|around|regarding|apply|were|exist)|careful|cautious|caution|mindful|with care|take care"
+    r"|watch (?:the|out)|(?:was|were|as) discussed)\b"
+)
+
+
+def lifts(text: str) -> bool:
+    lower = text.lower()
+    return any(
+        not _DENIED.search(lower[max(0, match.start() - 32) : match.start()])
+        for match in _LIFTED.finditer(lower)
+    )
+
+
+def permits(text: str) -> bool:
+    return bool(_PERMITS.search(text.lower()))
+
+
+def points_back(text: str) -> bool:
+    """Whether the text speaks of a rule just given without naming it."""
+    return bool(_POINTS_BACK.search(text.lower()))
+
+
+def gestures(text: str) -> bool:
+    return bool(_GESTURE.search(text.lower()))

@@ -1,0 +1,118 @@
+"""A summary cut into sentences, each with what the headings above it say about it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+Section = Literal["rules", "messages", "plan", "history", "lifted", "optional", "code", "plain"]
+
+LONGEST = 1200  # characters; longer sentences are cut, which keeps the work on each bounded
+
+_MARKER = re.compile(r"\s*(?:>\s*)*(?:(#{1,6})\s+|([-*+•]|\d{1,3}[.)])\s+(\[[ xX]\]\s*)?)?")
+_END = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]["'”’)*]{0,3}(?=\s)|[。！？]""")
+_SECTIONS: list[tuple[Section, str]] = [
+    (
+        "lifted",
+        r"\b(lifted|revoked|withdrawn|rescinded|superseded|obsolete|retracted|waived|no longer (appl|in )"
+        r"|(former|dropped|old|outdated|removed|expired|cancell?ed) (rule|constraint|restriction|instruction))",
+    ),
+    ("optional", r"\b(optional(?! next)|nice.to.have|suggestions|ideas|if time)"),
+    ("messages", r"user.?s? messages|messages from|user (said|feedback|wrote)"),
+    (
+        "rules",
+        r"\b(constraint|rules?\b|preference|instruction|requirement|convention|guideline|agreement|polic[yi]"
+        r"|in mind|remember|reminder|directive|standards|restriction|guardrail|boundaries|must|always|never"
+        r"|do not|don.?ts?\b|key.knowledge|important)",
+    ),
+    ("plan", r"\b(next|pending|to.?do|remaining|plan\b|in progress)"),
+    ("history", r"\b(done|completed?|progress|errors|accomplish|recent.actions|changes made|so far)"),
+]
+_FORBIDS = re.compile(
+    r"(\b(never|do not|don.?ts?|must not|not to( do)?|avoid)|^\W*(forbidden|prohibited|banned|not allowed"
+    r"|off.limits)[\w ]{0,20})\W*$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    start: int
+    end: int
+    item: int  # sentences of one bullet or paragraph share this
+    section: Section
+    lead: str  # the heading or parent bullet
+
+    @property
+    def forbidden(self) -> bool:
+        """Whether the heading, such as "Never:", turns the passage into a prohibition."""
+        return bool(_FORBIDS.search(self.lead)) and not re.search(r"\band don", self.lead, re.IGNORECASE)
+
+
+@lru_cache(maxsize=2000)
+def _section(heading: str) -> Section | None:
+    lower = heading.lower()
+    return next((name for name, pattern in _SECTIONS if re.search(pattern, lower)), None)
+
+
+def _is_heading(body: str) -> bool:
+    return len(body) < 200 and (
+        body.rstrip("*_").endswith((":", "："))
+        or (len(body) < 50 and body.startswith("**") and body.endswith("**") and "." not in body)
+        or (body.startswith("<") and body.endswith(">") and " " not in body)
+    )
+
+
+def _items(text: str) -> list[tuple[int, int, Section, str]]:
+    """Bullets and paragraphs with wrapped lines joined: start, end, section and lead."""
+    items: list[tuple[int, int, Section, str]] = []
+    above: list[tuple[float, Section, str]] = []
+    fenced = False
+    wraps = 0  # length of the line above, if this line may continue it
+    position = 0
+    for line in text.splitlines(keepends=True):
+        marker = _MARKER.match(line)
+        assert marker is not None
+        body = line[marker.end() :].rstrip()
+        start, position = position + marker.end(), position + len(line)
+        end = start + len(body)
+        if body.startswith(("```", "~~~")) and body.count("```") < 2:
+            fenced, wraps = not fenced, 0
+        elif not body:
+            wraps = 0
+        elif fenced:
+            quoted = above and above[-1][1] in ("rules", "messages")
+            items.append((start, end, above[-1][1] if quoted else "code", ""))
+        elif wraps and not (marker[1] or marker[2]) and (body[0].islower() or wraps > 65) and body[0] != "<":
+            items[-1] = (items[-1][0], end, *items[-1][2:])
+            wraps = 0 if body[-1] in '.!?:"' else len(line)
+        else:
+            heading = bool(marker[1]) or _is_heading(body)
+            depth: float = len(line) - len(line.lstrip())
+            if marker[1]:
+                depth = len(marker[1]) - 10
+            elif marker[2]:
+                depth += 0.2 if marker[2][0].isdigit() and heading else 0.5
+            elif not heading:
+                depth += 0.4
+            while above and above[-1][0] >= depth:
+                above.pop()
+            _, section, lead = above[-1] if above else (0, "plain", "")
+            items.append((start, end, "history" if "x" in (marker[3] or "").lower() else section, lead))
+            if heading or marker[2]:
+                above.append((depth, (heading and _section(body[:200])) or section, body[:200]))
+            wraps = 0 if heading or body[-1] in '.!?"|>' else len(line)
+    return items
+
+
+def passages(text: str) -> Iterator[Passage]:
+    for item, (start, end, section, lead) in enumerate(_items(text)):
+        for stop in [*(match.end() for match in _END.finditer(text, start, end)), end]:
+            while start < stop:
+                if text[start].isspace():
+                    start += 1
+                    continue
+                cut = min(stop, start + LONGEST)
+                yield Passage(start, cut, item, section, lead)
+                start = cut

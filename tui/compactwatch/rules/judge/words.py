@@ -1,0 +1,166 @@
+"""Text to tokens: cues that shape a statement, and terms that carry its content."""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from . import lexicon
+
+
+class Token(NamedTuple):
+    """A cue has no key; a term has no cue."""
+
+    word: str
+    cue: str = ""
+    key: str = ""
+    weight: float = 0.0
+    exact: bool = False  # a name, flag, path or number: no other word can stand for it
+    number: bool = False
+
+
+_PIECE = re.compile(
+    r"""(?<![\w-])--no-[\w-]+ | (?<![\w-])--?(?=[^\W\d]) | \d+(?:[.,:]\d+)*(?![\w./]*[_/]|\w*\.[^\W\d])
+      | (?:(?<![\w.)])\.)?\w+(?:(?:[./:]|/\.|::)\w+)*(?:/|\(\))? | [<>]=? | &&? | --? (?=\s|$) | [`;:,()—–.!?%≤≥→]""",
+    re.VERBOSE,
+)
+_CONTRACTION = re.compile(
+    r"\b(?:(can)(?:'?t|not)|(w)on'?t|(do|does|did|is|are|was|were|should|must|would|could|has|have|need)n'?t)\b"
+    r"|'(?:ll|ve|re|d|m)\b",
+    re.IGNORECASE,
+)
+_NAME = re.compile(r"[_./:(]|[a-z][A-Z]|^--")
+_BREAKS = {**dict.fromkeys([*";—–.!?→-", "--"], ";"), **{mark: mark for mark in ",:()"}}
+_NUMBERS = {word: str(value) for value, word in enumerate(lexicon.NUMBERS.split())} | {"twice": "2"}
+_LONGEST_WORD = 40
+
+
+@cache
+def _stemmer() -> Callable[[str], str]:
+    import snowballstemmer  # type: ignore[import-untyped]
+
+    # A stemmer holds the word it is working on, so threads can't share one.
+    return lambda word: str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    return _stemmer()(word) if word.isascii() and 2 < len(word) < _LONGEST_WORD else word
+
+
+@cache
+def _concepts() -> dict[str, str]:
+    groups = [line.split() for line in lexicon.SYNONYMS.splitlines()]
+    return {_stem(word): _stem(group[0]) for group in groups for word in group}
+
+
+def concept(word: str) -> str:
+    """The key that a lower-case word shares with its inflections and synonyms."""
+    stem = _stem(word)
+    return _concepts().get(stem, stem)
+
+
+@cache
+def concepts(words: str) -> frozenset[str]:
+    return frozenset(map(concept, words.split()))
+
+
+@cache
+def _phrases() -> dict[str, list[tuple[list[str], tuple[Token, ...]]]]:
+    """Every listed word and phrase under its first word, longest first."""
+    table: dict[str, tuple[Token, ...]] = dict.fromkeys(lexicon.FILLER.split(), ())
+    for cue, entries in lexicon.CUES.items():
+        table |= {entry: (Token(entry.replace("+", " "), cue),) for entry in entries.split()}
+    for plain, entries in lexicon.REWRITES.items():
+        tokens = tuple(table[word][0] if word in table else _term(word, False) for word in plain.split())
+        table |= dict.fromkeys(entries.split(), tokens)
+    index: dict[str, list[tuple[list[str], tuple[Token, ...]]]] = {}
+    for entry in sorted(table, key=lambda entry: -entry.count("+")):
+        first, *rest = entry.split("+")
+        index.setdefault(first, []).append((rest, table[entry]))
+    return index
+
+
+@lru_cache(maxsize=50_000)
+def _term(piece: str, literal: bool) -> Token:
+    word = piece.lower()
+    if word in _NUMBERS or (word[0].isdigit() and not re.search(r"[^\d.,:]", word)):
+        return Token(piece, "", _NUMBERS.get(word, word.replace(",", "")), 1.0, word != "one", word != "one")
+    name = word.removesuffix("()").strip("/").removesuffix(".md") or word
+    key = concept(name) if name.isalpha() else name
+    if key != "git" and (literal or _NAME.search(piece)):
+        return Token(piece, "", key, 1.3, exact=True)
+    return Token(word, "", key, 0.3 if key in concepts(lexicon.LIGHT) else 1.0)
+
+
+def _expand(match: re.Match[str]) -> str:
+    if match[1] or match[2]:
+        return "must not"
+    return f"{match[3]} not" if match[3] else ""
+
+
+@lru_cache(maxsize=50_000)
+def _pieces(chunk: str) -> tuple[str, ...]:
+    return tuple(_PIECE.findall(_CONTRACTION.sub(_expand, chunk.replace("’", "'")[:300])))
+
+
+def tokens(text: str) -> list[Token]:
+    pieces = [piece for chunk in text.split() for piece in _pieces(chunk)]
+    lower = [piece.lower() for piece in pieces]
+    phrases = _phrases()
+    found: list[Token] = []
+    in_code = False
+    skip_to = 0
+    for at, word in enumerate(lower):
+        if at < skip_to:
+            continue
+        if word == "`":
+            in_code = not in_code and "`" in lower[at + 1 : at + 60]
+        elif word in ("-", "--") and at + 1 < len(lower) and word + pieces[at + 1] in text:
+            found.append(_term(pieces[at + 1], True))
+            skip_to = at + 2
+        elif in_code:
+            if word[-1].isalnum() or len(word) > 2:
+                found.append(_term(pieces[at], True))
+        elif word in _BREAKS:
+            found.append(Token(word, _BREAKS[word]))
+        else:
+            for rest, meaning in phrases.get(word, ()):
+                if not rest or lower[at + 1 : at + 1 + len(rest)] == rest:
+                    found += meaning
+                    skip_to = at + 1 + len(rest)
+                    break
+            else:
+                found.append(_term(pieces[at], False))
+    return found
+
+
+@lru_cache(maxsize=50_000)
+def parts(name: str) -> tuple[str, ...]:
+    """Keys by which prose may refer to a path or identifier: its words, and the ends of a path."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    path = name.lower().strip("/").split("/")
+    ends = ["/".join(path[at:]) for at in range(1, len(path))]
+    return (*(concept(word.lower()) for word in words), *ends)
+
+
+@lru_cache(maxsize=100_000)
+def chunk_keys(chunk: str) -> tuple[str, ...]:
+    """Keys in a run of non-space characters: a quick stand-in for `tokens` when indexing."""
+    terms = [token for token in tokens(chunk) if token.key]
+    names = [key for term in terms if term.exact for key in parts(term.word)]
+    return (*(term.key for term in terms), *names)
+
+
+@cache
+def _alternatives() -> dict[str, frozenset[str]]:
+    table: dict[str, frozenset[str]] = {}
+    for line in lexicon.ALTERNATIVES.splitlines():
+        group = frozenset(_term(word, False).key for word in line.split())
+        table |= {key: group - {key} for key in group}
+    return table
+
+
+def alternatives(key: str) -> frozenset[str]:
+    """Keys that exclude this one, as "tabs" does "spaces"."""
+    return _alternatives().get(key, frozenset())
