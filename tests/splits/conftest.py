@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from splits.rig import KittyWindow, TmuxServer, need
+from splits.rig import PATH, KittyWindow, TmuxServer, need
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def home():
 def environ(home):
     """Names no terminal, display or server of the person who runs the tests."""
     scratch = dict.fromkeys(("HOME", "TMUX_TMPDIR", "XDG_RUNTIME_DIR"), str(home))
-    return scratch | {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "SHELL": "/bin/sh", "TERM": "xterm"}
+    return scratch | {"PATH": PATH, "LANG": "C.UTF-8", "SHELL": "/bin/sh", "TERM": "xterm"}
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import os
 import re
 import shutil
 import socket
@@ -17,12 +18,21 @@ import pytest
 
 HERE = Path(__file__).parent
 PROMPT = "❯ \x1b[2mTry 日本語\x1b[0m"
+PATH = os.environ["PATH"]  # as it was before any test changed it
+KITTY_CONF = """\
+listen_on unix:${XDG_RUNTIME_DIR}/kitty
+update_check_interval 0
+enabled_layouts grid
+remember_window_size no
+initial_window_width 160c
+initial_window_height 24c
+"""
 _serial = itertools.count()
 
 
 def need(*programs):
     for program in programs:
-        if not shutil.which(program):
+        if not shutil.which(program, path=PATH):
             pytest.skip(f"{program} is not installed: see docs/splits.md")
 
 
@@ -142,21 +152,14 @@ class TmuxServer(Terminal):
 
 class KittyWindow(Terminal):
     def __call__(self, *args):
-        return self._run("kitty", "@", "--to", f"unix:{self.home}/kitty", *args)
+        return self._run("kitty", "@", "--to", self.address, *args)
 
     def start(self, remote_control="socket-only"):
-        options = [
-            f"allow_remote_control={remote_control}",
-            "enabled_layouts=grid",
-            "update_check_interval=0",
-        ]
-        options += ["remember_window_size=no", "initial_window_width=160c", "initial_window_height=24c"]
-        argv = ["kitty", "--config=NONE", f"--listen-on=unix:{self.home}/kitty"]
-        argv += [f"--override={option}" for option in options]
-        facts = self.home / "kitty.json"
-        self.process = subprocess.Popen(
-            [*argv, *script("reporter", facts)], env=self.environ, cwd=self.home, stdin=subprocess.DEVNULL
-        )
+        config, facts = self.home / "kitty.conf", self.home / "kitty.json"
+        config.write_text(f"allow_remote_control {remote_control}\n{KITTY_CONF}")
+        argv = ["kitty", f"--config={config}", *script("reporter", facts)]
+        self.process = subprocess.Popen(argv, env=self.environ, cwd=self.home, stdin=subprocess.DEVNULL)
+        self.address = f"unix:{self.home}/kitty-{self.process.pid}"
         self.inside = report(facts)["environ"]
         self.own_pane = self.inside["KITTY_WINDOW_ID"]
 

@@ -140,7 +140,7 @@ def test_never_types_into_its_own_pane(split):
 
 def test_says_when_the_program_is_gone(name, terminal, split, home):
     with pytest.raises(SplitError, match=f"{name} is not on PATH"):
-        detect(terminal.inside | {"PATH": str(home)}).panes()
+        detect(terminal.inside | {"PATH": str(home / "empty")}).panes()
     terminal.stop()
     with pytest.raises(SplitError, match=f"^{name}: [^\n]+$"):
         split.panes()

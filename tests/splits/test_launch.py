@@ -88,6 +88,12 @@ def test_pairs_the_two_and_returns_the_agents_status(launch, status):
     launch.assert_nothing_left(agent, monitor)
 
 
+def test_the_monitor_takes_half_of_a_narrow_terminal(launch):
+    launch.terminal("resize-window", "-t", launch.shell, "-x", "60")
+    _, monitor = launch.running()
+    assert launch.server.ask(pane_of(monitor), "pane_width") == "30"
+
+
 def test_arguments_are_never_expanded(launch, home):
     args = ["$(touch made)", "`touch made`", "$HOME", "~", "*", "a b", "", ";", "a;", "\\;", "'\"", "-t"]
     args += ["#{pane_id}", "#(touch made)", "{", "a\nb", "日本語", os.fsdecode(b"\xff"), "long" * 10_000]
@@ -139,7 +145,7 @@ def test_a_killed_agent_gives_128_plus_the_signal(launch):
 def test_the_agent_outlives_the_monitor(launch):
     agent, monitor = launch.running()
     launch.server.type(pane_of(monitor), "0\r")
-    eventually(lambda: pane_of(monitor) not in launch.server.pane_ids())
+    eventually(lambda: ended(monitor["pid"]))
     launch.type("3\r")
     assert launch.outcome() == {"status": 3}
     launch.assert_nothing_left(agent, monitor)

@@ -56,7 +56,7 @@ class Backend(Splitter):
         return pane
 
     def _reads_lines(self, pane: Pane) -> bool:
-        """Whether the pane's terminal is in line mode, as under `sh` or `cat`, where no paste is bracketed."""
+        """Whether the pane's terminal is in line mode, as under `sh` or `cat`: no paste is bracketed."""
         try:
             terminal = os.open(self._terminal(pane), os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
             try:

@@ -57,11 +57,11 @@ class Kitty(Backend):
     def _read(self, id: str) -> str:
         # The extent "screen" follows the user's scrolling, and could show an old prompt in place of a dialog.
         text = self._kitty("get-text", "--match", f"id:{id}", "--extent=all", "--ansi", "--add-wrap-markers")
-        rows = _ROW_END.split(_OSC.sub("", text).removesuffix("\n"))
+        rows = _ROW_END.split(_OSC.sub("", text).removesuffix("\n").removesuffix("\r"))
         return "".join(row + "\n" for row in rows[-self._height(id) :])
 
     def _paste(self, pane: Pane, text: bytes) -> None:
-        # kitty 0.26 can't bracket remote text itself. A program that reads lines would take the marks as text.
+        # kitty 0.26 can't bracket remote text itself. To a program that reads lines, the marks are text.
         self._send(pane.id, text if self._reads_lines(pane) else b"\x1b[200~" + text + b"\x1b[201~")
 
     def _enter(self, id: str) -> None:

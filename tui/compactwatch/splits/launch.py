@@ -179,6 +179,7 @@ def _monitor_main(address: str) -> None:
     """Runs in the monitor's pane, and becomes the monitor."""
     _, (monitor,) = handover.receive(address)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would pass that on
+    print(flush=True)  # tmux scrolls a finished pane by one row, which would hide a one-line error
     try:
         os.execvp(monitor[0], monitor)
     except OSError as error:
