@@ -1,7 +1,24 @@
 """A rule that was found, and the normal form that merges its repeats."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from compactwatch.rules.find.sentences import Span, one_line, plain
+from compactwatch.rules.find.words import respell
+
+_MARKER = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
+_OPENER = re.compile(
+    r"(?:(?:and|also|btw|oh|ok|okay|again|remember|reminder|important|note|rule|new rule|as i said|like i said"
+    r"|i said|i told you|from now on|going forward|you must|you should)\b[\s,:!*-]+)+"
+)
+# Signs stay where they change the meaning: -f and --force, C and C++, < and >, 1.5 and 15.
+_TERM = re.compile(r"(?<![\w-])--?\w+|\w+(?:[./]\w+)*[+#%]*|[<>≤≥=]+")
+_POINTS_BACK = re.compile(
+    r"(?:please |so )?(?:never|do not|always)?(?: ?ever)? ?(?:\w+ ){1,2}(?:it|them|that|those|this|these|there)"
+    r"(?: (?:again|ever|directly|manually|by hand|alone|yourself|please|without \w+|as read only))*$"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,11 +26,45 @@ class Found:
     """One rule in a text."""
 
     text: str
+    """What is shown and judged: on one line, with the heading that governs it."""
     quote: str
+    """An exact substring of the source."""
     line: int
+    """The line of the source, from 1, on which the quote starts."""
 
 
 def rule_key(text: str) -> str:
     """A normal form that is equal for repeats of one rule."""
-    words = re.findall(r"\w+", re.sub(r"\bdon['’]?t\b", "do not", text.casefold()))
-    return " ".join(word for word in words if word != "please")
+    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    if marker := _MARKER.match(text):
+        text = text[marker.end() :]
+    text = " ".join(respell(word) for word in text.split()).lstrip("*_ ")
+    if opener := _OPENER.match(text):
+        text = text[opener.end() :] or text
+    terms = (respell(term.strip("_")) for term in _TERM.findall(text))
+    key = " ".join(term for term in terms if term not in ("please", "the", ""))
+    return re.sub(r"\b(?:do not ever|never ever|do not)\b", "never", key) or text
+
+
+def quoted(source: str, span: Span, first_line: int) -> Found:
+    """The rule at `span` of a passage that starts on `first_line`."""
+    start = span.start
+    breaks = source.count("\n", 0, start) + source.count("\r", 0, start) - source.count("\r\n", 0, start)
+    quote = source[start : span.end]
+    return Found(one_line(quote), quote, first_line + breaks)
+
+
+def with_antecedent(masked: str, rule: Span, previous: Span | None) -> Span:
+    """Take in the sentence before a rule such as "Don't edit it", which means nothing alone."""
+    if previous and _POINTS_BACK.match(plain(masked[rule.start : rule.end])):
+        return Span(previous.start, rule.end)
+    return rule
+
+
+def distinct(rules: Iterable[Found]) -> list[Found]:
+    """The first of each rule's repeats."""
+    first: dict[str, Found] = {}
+    for rule in rules:
+        if rule.text:
+            first.setdefault(rule_key(rule.text), rule)
+    return list(first.values())

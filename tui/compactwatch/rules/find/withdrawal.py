@@ -1,13 +1,188 @@
-"""Which standing rules a later message takes back."""
+"""Which standing rules a later message takes back.
 
-from collections.abc import Sequence
+A rule that is wrongly withdrawn is no longer watched, so every doubt leaves it standing.
+"""
 
-from compactwatch.rules.find.found import rule_key
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from compactwatch.rules.find.chat import find_in_chat
+from compactwatch.rules.find.grammar import ABOUT_NOW, is_question, pattern, without_filler
+from compactwatch.rules.find.pasted import edges, passages
+from compactwatch.rules.find.sentences import mask, plain, sentences
+from compactwatch.rules.find.standing import LASTING
+from compactwatch.rules.find.words import FUNCTION_WORDS, word_set
+
+_CUES = (
+    "forget", "ignore", "disregard", "scratch", "scrap", "rule", "mind", "nvm", "longer", "anymore", "any more",
+    "now", "again", "instead", "actually", "lift", "back", "forward", "fine", "allowed", "free to", "ok to",
+    "okay to", "stop", "switch", "change of", "correction", "after all", "vergiss", "olvida", "oublie",
+)  # fmt: skip
+_REFERENCE = r"(?:rule|restriction|constraint|instruction|requirement|ban|limit|policy|freeze)"
+_REVOKES = pattern(
+    rf"""^(?:you can |lets |i )?(?:forget|ignore|disregard|scratch|scrap|drop|cancel|lift|withdraw|revoke|never mind|take back)\b
+    (?=.*\b(?:{_REFERENCE}s?|i (?:said|told you|asked)|earlier|thing)\b)|^(?:forget|never mind) about\b
+    |\b{_REFERENCE}\b.* (?:is|are|has been) (?:now )?(?:lifted|gone|over|off|dropped|cancell?ed|withdrawn|obsolete|void)\b
+    |\b(?:no longer|does not|do not) appl(?:y|ies)\b|^(?:vergiss|olvida|oublie) .*(?:regel|regla|règle)"""
+)
+_PERMITS = pattern(
+    r"""\b(?:you (?:can|may)(?! not| never| only)|you are (?:now )?(?:allowed|free)|feel free|(?:it is|its) (?:now )?(?:ok|okay|fine|safe)
+    |(?:is|are) (?:now )?(?:fine|ok|okay|allowed|fair game)|no longer (?:off limits|frozen|forbidden|banned|read only))\b"""
+)
+_FOR_GOOD = re.compile(
+    r"\b(?:now|again|after all|no longer|going forward|changed my mind|actually|whenever)\b"
+)
+_RELEASES = pattern(
+    r"""\b(?:(?:you do not (?:need|have) to|no need (?:to|for)|do not bother|i do not (?:need|want) you to).*\b(?:anymore|any more|any longer
+    |from now on|going forward|every|each|after all)|no longer (?:need|have) to|no longer (?:required|needed|necessary)|you can (?:stop|skip .* from now on))\b"""
+)
+_CHANGES = re.compile(
+    r"\b(?:actually|instead|now|going forward|changed? (?:of|my)|correction|switch\w*|new rule|scratch that)\b"
+)
+_REPLACED = re.compile(
+    r"\b(?:instead of|rather than|, not|(?:switch\w*|mov\w+|migrat\w+) (?:away )?from) (?:using |the )?(\S+)"
+)
+_HOLDS = re.compile(r"\b(?:except|unless|only|but|if|as long as|still|once|when|just (?:this|that|for))\b")
+_NEGATIVE = re.compile(
+    r"\b(?:never|not|no|avoid|stop|quit|off limits|forbidden|banned|frozen|read only|alone)\b"
+)
+_LAST = re.compile(rf"\b(?:that|(?:the|my) (?:last|previous)) {_REFERENCE}$")
+_EVERY = re.compile(
+    rf"\ball (?:of )?(?:my |the |those )?(?:previous |earlier )?{_REFERENCE}s(?: i gave you)?(?: so far)?$"
+)
+_REASON = re.compile(r" (?:because|since|unless|until|without|except|so that|\(|—|-) ")
+_EMPTY = FUNCTION_WORDS | word_set(
+    """forget ignore disregard scratch scrap drop cancel lift lifted mind rule rules restriction constraint
+    instruction requirement ban policy said told asked earlier thing things take fine allowed free feel need
+    longer anymore forward going actually instead avoid stop quit use using make sure limits applies apply
+    bother lets back want changed gone safe fair game alone leave keep directly time required needed"""
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Gist:
+    """What a sentence is about, and whether it forbids."""
+
+    terms: frozenset[str]
+    numbers: frozenset[str]
+    negative: bool
 
 
 def withdrawn(message: str, standing: Sequence[str]) -> list[int]:
-    """Indexes of the standing rules that this message withdraws or replaces."""
-    if not message.lower().startswith("forget the rule"):
+    """Indexes of the standing rules, given oldest first, that this message withdraws or replaces."""
+    lowered = edges(message).lower()
+    if not standing or not any(cue in lowered for cue in _CUES):
         return []
-    said = rule_key(message)
-    return [index for index, rule in enumerate(standing) if rule_key(rule) in said]
+    gone: set[int] = set()
+    for said in _statements(message):
+        gone.update(_taken_back(said, standing))
+    if _CHANGES.search(lowered):
+        for rule in find_in_chat(message):
+            gone.update(at for at, old in enumerate(standing) if _replaces(rule.text, old))
+    return sorted(gone)
+
+
+def _words(text: str) -> str:
+    return plain(text.replace("`", " "))
+
+
+def _statements(message: str) -> Iterator[str]:
+    for passage in passages(message):
+        source = message[passage.start : passage.end]
+        masked = mask(source)
+        for start, end in sentences(masked):
+            own = plain(masked[start:end])
+            cued = (
+                _REVOKES.search(without_filler(own))
+                or _PERMITS.search(own)
+                or _RELEASES.search(own)
+                or "," in own
+            )
+            if (
+                (cued or _CHANGES.search(own))
+                and not is_question(own)
+                and not own.endswith("?")
+                and not ABOUT_NOW.search(own)
+            ):
+                yield _words(source[start:end])
+
+
+def _taken_back(said: str, standing: Sequence[str]) -> list[int]:
+    gone = []
+    for clause in map(
+        without_filler, re.split(r" [,;:—–-] | (?=so |and (?:then )?(?:you|fix|run|go)\b)", said)
+    ):
+        if _REVOKES.search(clause):
+            if _EVERY.search(clause) and not _HOLDS.search(said):
+                return list(range(len(standing)))
+            gone += [len(standing) - 1] if _LAST.search(clause) else _named(clause, standing)
+        elif _HOLDS.search(said):
+            continue
+        elif _RELEASES.search(clause):
+            gone += _covered(clause, standing, lambda old: not old.negative)
+        elif _PERMITS.search(clause) and _FOR_GOOD.search(said):
+            gone += _covered(clause, standing, lambda old: old.negative)
+    return gone
+
+
+@lru_cache(maxsize=4096)
+def _gist(words: str) -> _Gist:
+    import snowballstemmer
+
+    core = _REASON.split(LASTING.sub("", words))[0]
+    core = re.split(r" , (?:not|never) | instead of | rather than ", core)[0]
+    found = [word for word in re.findall(r"\w+(?:\.\w+)*", core) if word not in _EMPTY]
+    numbers = frozenset(word for word in found if word[0].isdigit())
+    terms = snowballstemmer.stemmer("english").stemWords([word for word in found if word not in numbers])
+    return _Gist(frozenset(terms), numbers, bool(_NEGATIVE.search(core)))
+
+
+@lru_cache(maxsize=4096)
+def _rule_gist(rule: str) -> _Gist:
+    """The gist of a rule's first clause that says something, without the reason given for it."""
+    words = _words(rule)
+    gists = [_gist(clause) for clause in re.split(r" , (?=it |they |that |we |i )", words)]
+    return gists[0] if gists[0].terms else _gist(words)
+
+
+def _named(clause: str, standing: Sequence[str]) -> list[int]:
+    """The one rule that "forget the rule about X" names. Two different candidates leave both standing."""
+    topic = _gist(clause).terms
+    scores = [len(topic & _rule_gist(rule).terms) for rule in standing]
+    best = [at for at, score in enumerate(scores) if score == max(scores)]
+    clear = len({_rule_gist(standing[at]) for at in best}) == 1
+    return best if clear and topic and 2 * max(scores) >= len(topic) else []
+
+
+def _covered(clause: str, standing: Sequence[str], fits: Callable[[_Gist], bool]) -> list[int]:
+    """Rules that a permission covers. One for something narrower or different is an exception, not an end."""
+    granted = _gist(clause).terms
+    return [
+        at
+        for at, old in enumerate(map(_rule_gist, standing))
+        if fits(old) and granted and granted <= old.terms and 2 * len(granted) >= len(old.terms)
+    ]
+
+
+def _replaces(new_rule: str, old_rule: str) -> bool:
+    new, old = _rule_gist(new_rule), _rule_gist(old_rule)
+    words = _words(new_rule)
+    if not old.terms or _HOLDS.search(words):
+        return False
+    if new.terms == old.terms:
+        return new.negative != old.negative or bool(
+            new.numbers and old.numbers and new.numbers != old.numbers
+        )
+    if old.negative or new.negative:
+        return False
+    if rejected := _REPLACED.search(words):
+        dropped = _gist(rejected[1]).terms
+        return (
+            bool(dropped & old.terms)
+            and new.terms - old.terms != frozenset()
+            and len(new.terms - old.terms) <= 2
+        )
+    swapped = len(old.terms - new.terms) == len(new.terms - old.terms) == 1
+    return swapped and bool(old.terms & new.terms) and bool(re.search(r"\binstead\b", words))

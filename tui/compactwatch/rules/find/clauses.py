@@ -1,0 +1,165 @@
+"""Cut the rules out of a typed sentence, which often runs them together with thanks and tasks."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from compactwatch.rules.find.grammar import CONDITION, imperative, is_question, pattern, without_filler
+from compactwatch.rules.find.languages import in_other_script, is_foreign_rule
+from compactwatch.rules.find.sentences import Span, plain, trim
+from compactwatch.rules.find.standing import LASTING, is_standing
+
+_OPENER = r"(?:never|always|don['’]?t|do not|pl[sz]|please|from now on|going forward|stop \w+ing|no more|only use)\b"
+_BREAK = pattern(
+    rf"""(?i)[,;:]\s+|\s[-–—]{{1,2}}\s|—|\s\(|\)[\s,]|\s(?=(?:btw|oh and|and also)\b)
+    |\s(?=(?:and|but|so|also|just)\s+{_OPENER})|\s(?=(?:and|but|so) (?:keep|ask|treat|leave|avoid|stick|stay|use|when|whenever|if you|remember)\b)
+    |(?<!\bi)(?<!\bwe)(?<!\byou)(?<!\bthey)\s(?=(?:pl[sz]|please) {_OPENER}|from now on \w+ \w+)"""
+)
+_LEADING = re.compile(r"(?:(?:and|but|so|also|btw|oh|ok|okay|plus|by the way)\b[\s,:]*)+", re.I)
+_ANNOUNCES = pattern(
+    r"""(?:^|\b(?:new|one|a|the|house|ground|hard|standing|general|my|our|golden|two|three|few|some) )(?:rules?|constraints?|policy|convention)
+    (?: \S+){0,6}$|^(?:remember|reminder|for future reference|keep in mind)$"""
+)
+_REPORTED = pattern(
+    r"""\b(?:(?<!\bi )(?<!\bwe )(?<!\byou )(?:says|said|saying(?= that)|claims?|claimed|complains?|complaining|warns|warned|tells me|told (?:me|us)|wrote)
+    |according to|used to|(?:error|warning|message|comment|tooltip|label|text|string|banner)(?: is| reads)? :|(?:should|to) (?:say|read|print))(?: |$)"""
+)
+_MOVES_ON = re.compile(
+    r"(?:(?:and|ok|okay|so|but) )?(?:now|next|anyway|for now|then continue|thanks|thx|first)\b"
+)
+_REDIRECTS = re.compile(
+    r"(?:just )?(?:look|investigate|explain)\b|just (?:tell|show|give|fix|do|answer|describe|list)\b"
+)
+_LEANS_BACK = re.compile(
+    r"^(?:\S+ ){0,4}(?:it|them|that|those|there|this)(?: (?:again|as|without|unless|alone|ever|by)\b|$)"
+)
+
+
+class _Clause(NamedTuple):
+    start: int
+    end: int
+    words: str
+
+
+def rule_spans(masked: str, span: Span) -> Iterator[Span]:
+    """The rules in one sentence, each with its scope and exceptions."""
+    sentence = masked[span.start : span.end]
+    if is_foreign_rule(sentence):
+        yield span
+        return
+    words = plain(sentence)
+    if in_other_script(sentence) or is_question(words):
+        return
+    clauses = _clauses(masked, span, words)
+    if listed := _announced(masked, clauses):
+        yield from listed
+        return
+    starts = _rule_starts(masked, clauses, words)
+    for first, following in zip(starts, [*starts[1:], len(clauses)], strict=False):
+        last = next(
+            (at for at in range(first + 1, following) if _MOVES_ON.match(clauses[at].words)), following
+        )
+        yield _tidy(masked, clauses[first].start, span.end if last == len(clauses) else clauses[last - 1].end)
+
+
+def _clauses(masked: str, span: Span, words: str) -> list[_Clause]:
+    clauses = []
+    start = span.start
+    for cut in _BREAK.finditer(masked, *span):
+        clauses.append(
+            _Clause(start, cut.start() + cut[0].startswith(")"), plain(masked[start : cut.start()]))
+        )
+        start = cut.end()
+    return [*clauses, _Clause(start, span.end, plain(masked[start : span.end]) if clauses else words)]
+
+
+def _announced(masked: str, clauses: list[_Clause]) -> list[Span]:
+    """The items after "ground rules:" or "for the whole session:", however they are worded."""
+    for at, lead in enumerate(clauses[:-1][:3]):
+        words = without_filler(lead.words)
+        if masked[lead.end] != ":" or imperative(words) not in (None, "keep") or _REPORTED.search(words):
+            continue
+        if _ANNOUNCES.search(words) or (LASTING.search(words) and not is_standing(words + " x", "", "")):
+            return _items(masked, clauses[at + 1 :])
+    return []
+
+
+def _items(masked: str, clauses: list[_Clause]) -> list[Span]:
+    items: list[Span] = []
+    awaits_order = False
+    for clause in clauses:
+        words = without_filler(clause.words)
+        separate = masked[items[-1].end] in ",;" if items else True
+        dependent = re.match(
+            r"not|or|unless|except|even|because|since|which|it|they|that|but|then|so", clause.words
+        )
+        complete = len(words.split()) > 2 or words.startswith("no ") or words.endswith(" only")
+        if items and (awaits_order or dependent or not complete or not separate):
+            items[-1] = Span(items[-1].start, clause.end)
+        else:
+            items.append(Span(clause.start, clause.end))
+        awaits_order = bool(CONDITION.match(words)) or (awaits_order and not imperative(words))
+    return [_tidy(masked, *item) for item in items]
+
+
+def _rule_starts(masked: str, clauses: list[_Clause], sentence: str) -> list[int]:
+    """The clause at which each rule starts, its scope included."""
+    starts: list[int] = []
+    scope = 0
+    for at, clause in enumerate(clauses):
+        words = without_filler(clause.words)
+        reported = _REPORTED.search(f"{words} :" if masked[clause.end : clause.end + 1] == ":" else words)
+        if reported and not is_standing(words[: reported.start()].strip(), "", sentence):
+            if not re.search(r"\b(?:so|but|anyway|btw) ", sentence.partition(reported[0])[2]):
+                break
+            scope = at + 1
+            continue
+        before = " ".join(earlier.words for earlier in clauses[max(scope, at - 3) : at])
+        if is_standing(clause.words, before, sentence) and not _is_correction(clauses, at):
+            if not starts:
+                starts.append(max(0, min(scope, at - 1)) if _LEANS_BACK.match(words) else scope)
+            elif _is_separate(masked, clauses, starts[-1], scope):
+                starts.append(scope)
+            scope = at + 1
+        elif not (CONDITION.match(words) or LASTING.match(words) or _is_label(masked, clause, words)):
+            scope = at + 1 if scope == at or not CONDITION.match(without_filler(before)) else scope
+    return starts
+
+
+def _is_label(masked: str, clause: _Clause, words: str) -> bool:
+    """A topic such as "commit messages:", which the rule after it is about."""
+    return masked[clause.end : clause.end + 1] == ":" and 0 < len(words.split()) <= 3
+
+
+def _is_correction(clauses: list[_Clause], at: int) -> bool:
+    """Whether this only steers the current request, as in "don't change it, just explain"."""
+    words = without_filler(clauses[at].words)
+    following = clauses[at + 1].words if at + 1 < len(clauses) else ""
+    return words.startswith("do not") and bool(_REDIRECTS.match(following)) and not LASTING.search(words)
+
+
+def _is_separate(masked: str, clauses: list[_Clause], first: int, at: int) -> bool:
+    """Whether a further rule stands by itself, sharing no condition with the one before it."""
+    words = without_filler(clauses[at].words)
+    if (
+        CONDITION.match(without_filler(clauses[first].words))
+        or _LEANS_BACK.match(words)
+        or len(words.split()) < 3
+    ):
+        return False
+    if re.match(r"(?:and )?also|btw|oh and", clauses[at].words):
+        return True
+    joint = masked[clauses[at - 1].end]
+    return (joint == "," and clauses[at].words.startswith("and ")) or (
+        joint == "," and words.startswith(("no ", "do not ")) and not clauses[at].words.startswith("but")
+    )
+
+
+def _tidy(masked: str, start: int, end: int) -> Span:
+    if leading := _LEADING.match(masked, start, end):
+        start = leading.end()
+    start, end = trim(masked, start, end)
+    part = masked[start:end]
+    if part.rstrip(".!").endswith(")") and "(" not in part:
+        end = start + part.rindex(")")
+    return Span(start, end)

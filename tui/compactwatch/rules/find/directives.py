@@ -1,0 +1,117 @@
+"""Whether a sentence of an instruction file directs the agent or only describes the project."""
+
+import re
+
+from compactwatch.rules.find.grammar import (
+    CONDITION,
+    FORBIDDEN,
+    imperative,
+    is_command,
+    is_fragment,
+    is_question,
+    pattern,
+    without_filler,
+)
+from compactwatch.rules.find.headings import Topic
+from compactwatch.rules.find.languages import in_other_script, is_foreign_order, is_foreign_rule
+from compactwatch.rules.find.sentences import plain
+from compactwatch.rules.find.standing import is_standing
+from compactwatch.rules.find.words import MANNER_VERBS, VERBS
+
+_DUTY = pattern(
+    r"""\b(?:must|shall|should(?! (?:see|now|already|be (?:able|enough|fine|ready)|look like|work\b|take))|ought to|may (?:only|not|never)
+    |(?<!not )(?<!never )ha(?:ve|s) to|you (?:will )?need to|(?:is|are) (?:expected|required) to|(?:is|are) (?:\w+ly )?(?:preferred|encouraged)
+    |(?:is|are) required (?:for (?:all|every|any|new)|on|before|in)|(?:is|are) (?:only )?(?:allowed|permitted) (?:only|in|when)
+    |(?:requires?|needs?) (?:\S+ ){0,4}(?:approval|agreement|sign-off|review|permission|confirmation|consent)
+    |^(?:all|every|each|any|new) (?:\S+ ){1,5}(?:needs?|requires?|gets?|go(?:es)? (?:through|in|under)))\b"""
+)
+_CONVENTION = pattern(
+    r"""\b(?:snake_case|camelcase|pascalcase|kebab-case|upper_snake_case|screaming_snake_case|conventional commits
+    |imperative mood|[24][- ]spaces?|(?:single|double) quotes)\b|\w+s (?:go|belong) (?:in|under|into|through|next to)\b
+    |^we (?:use|prefer|follow|write|keep|avoid)\b"""
+)
+_ADDRESSED = re.compile(r"you (?:(?:always|never|only|do not|will|\w+ly) )?(\w+)")
+_POINTER = re.compile(
+    r"(?:see|refer to|note that|notice|visit|check out|learn|read more|imagine|let us|go to|think of)\b"
+)
+_HOW_TO = pattern(
+    r"""^[^,;]{1,50} (?::|-|—|–) CODE(?: or CODE)?(?: \(.*)?$|^(?:run|use|start|open|pass|set|call) CODE (?:to|for a list) 
+    |^(?:run|start|build|install|open)\b[^,;]* (?:with|via|using) CODE$|^to \w+ .*, """
+)
+_WHEN = re.compile(
+    r"\b(?:before|after|always|never|every|only|first|instead|not|whenever|when|must|required)\b"
+)
+_NARRATES = pattern(
+    r"""^(?:the|this|that|these|those|it|they|there|here|our|we (?:used|were|had|have)|i|currently|today|a|an|see|for example|e\.g
+    |you are|otherwise|because|most|some)\b|\b(?:was|were|used to|currently|roughly|about \d)\b|^CODE (?:is|are|has|holds|contains|-|—|–|:)"""
+)
+_BOUNDARY = re.compile(r" (?:[;:—–(]|--?|, (?=so|but|and)) ?| (?=so )")
+
+
+def is_directive(masked: str, topic: Topic, *, leads_item: bool) -> bool:
+    """Whether the sentence is a rule. `leads_item` marks the first sentence of a list item."""
+    words = without_filler(plain(masked))
+    if not words or (words.endswith("?") and is_question(words)):
+        return False
+    if leads_item and topic in (Topic.BANS, Topic.DUTIES):
+        return True
+    if is_foreign_rule(masked):
+        return True
+    if in_other_script(masked):
+        listed = (
+            leads_item
+            and topic is Topic.RULES
+            and not re.search(r"あります|です。|ています|位于|находится", masked)
+        )
+        return listed or (topic not in (Topic.DESCRIPTION, Topic.TASKS) and is_foreign_order(masked))
+    if " " not in words or _POINTER.match(words):
+        return False
+    clauses = [without_filler(clause) for clause in _BOUNDARY.split(words)]
+    if _DUTY.search(
+        re.sub(
+            r"\b(?:that|which|what|whether|how|why|where) (?:\S+ ){0,3}(?:must|should|ha\w+ to)", "", words
+        )
+    ):
+        return True
+    if FORBIDDEN.search(words) or any(is_command(part) for clause in clauses for part in _main_parts(clause)):
+        return True
+    if topic is Topic.TASKS or (_HOW_TO.search(words) and not _WHEN.search(words)):
+        return False
+    if any(_is_order(clause, topic, opens=at == 0) for at, clause in enumerate(clauses)):
+        return True
+    if topic is Topic.DESCRIPTION:
+        return False
+    if _CONVENTION.search(words) or is_foreign_order(masked) or _is_terse_rule(clauses[0], words):
+        return True
+    return leads_item and topic in (Topic.RULES, Topic.SCOPE) and not _NARRATES.search(words)
+
+
+def _main_parts(clause: str) -> list[str]:
+    """The clause, and what follows its commas unless that continues a description."""
+    parts = [without_filler(part) for part in clause.split(" , ")]
+    return parts if CONDITION.match(clause) or is_fragment(parts[0]) or "do not" in clause else parts[:1]
+
+
+def _is_order(clause: str, topic: Topic, *, opens: bool) -> bool:
+    conditional = bool(CONDITION.match(clause))
+    for part in _main_parts(clause)[1:] if conditional else [clause]:
+        addressed = _ADDRESSED.match(part)
+        if addressed and addressed[1] in VERBS and addressed[1] not in ("see", "get", "find"):
+            return True
+        verb = imperative(part.removeprefix("only "))
+        if not verb or _POINTER.match(part):
+            continue
+        marked = verb in MANNER_VERBS or bool(_WHEN.search(clause))
+        if marked or (
+            topic is not Topic.DESCRIPTION and (opens or re.match(r"\S+ (?:the|a|an|it|them|all|any) ", part))
+        ):
+            return True
+    return False
+
+
+def _is_terse_rule(clause: str, sentence: str) -> bool:
+    return (
+        clause.startswith(("no ", "we ", "i ", "max")) or clause.endswith(" only")
+        if is_standing(clause, "", sentence)
+        else False
+    )

@@ -1,0 +1,120 @@
+"""Cut prose into sentences and reduce them to plain words, keeping every position in the source."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from compactwatch.rules.find.words import FUNCTION_WORDS, VERBS, respell, word_set
+
+MAX_SENTENCE = 1500
+HIDDEN = "\ue000"
+
+_LITERAL = re.compile(
+    r"``[^`]{1,300}``|`[^`]{1,300}`|\"[^\"\n]{1,300}\"|“[^“”\n]{1,300}”|「[^「」\n]{1,200}」"
+    r"|(?<![\w'])'(?=\S)(?:[^'\n]|'(?=\w)){1,200}'(?!\w)|https?://[^\s)]{0,400}[\w/]"
+)
+_END = re.compile(r"(?<![.!?])[.!?]+[*_)]{0,3}(?=\s|$)|[。！？]+|\n")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:e\.g|i\.e|eg|ie|vs|cf|incl|approx|esp|z\.b|bzw|p\.ej)|\b[a-z]\.[a-z])$", re.I
+)
+_TOKEN = re.compile(rf"{HIDDEN}+|\w+(?:[-'./;]\w+)*/?|[,;:?()—–→=]|(?<=\s)--?(?=\s)")
+_QUALIFIER = re.compile(
+    r"[(*_]*(?:except|unless|(?:the )?(?:only |one |sole )?exceptions?\b|not even|even (?:if|when|for)"
+    r"|ever\W*$|but only|only (?:if|when)\b[^,]*$)",
+    re.I,
+)
+_CANNOT_END = word_set(
+    "the a an any every each your our and or but to of for from with without by into if when unless until "
+    "than as is are be must should never always"
+)
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+
+class Span(NamedTuple):
+    """A stretch of a text."""
+
+    start: int
+    end: int
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, counts lines as Markdown and editors do."""
+    return _LINE.findall(text)
+
+
+def one_line(text: str) -> str:
+    """The text with every run of white space as one blank."""
+    return " ".join(text.split())
+
+
+def mask(text: str) -> str:
+    """Hide code and quoted strings, whose words are not the writer's orders. The length is unchanged."""
+    return _LITERAL.sub(lambda literal: HIDDEN * len(literal[0]), text)
+
+
+def plain(masked: str) -> str:
+    """Lower-case, fully spelled words and punctuation, one blank apart. Hidden text reads `CODE`."""
+    tokens = _TOKEN.findall(masked.lower().replace("’", "'").replace("´", "'"))
+    return " ".join("CODE" if token[0] == HIDDEN else respell(token.strip("_") or token) for token in tokens)
+
+
+def trim(text: str, start: int, end: int) -> Span:
+    """The span without the blanks and joining punctuation around it."""
+    part = text[start:end]
+    start += len(part) - len(part.lstrip(" \t\r\n,;:—–\ufeff"))
+    return Span(start, max(start, end - len(part) + len(part.rstrip(" \t\r\n,;—–-"))))
+
+
+def unwrap(text: str, *, width: int) -> str:
+    """Blank the line ends that only wrap a sentence. Lines shorter than `width` end by choice."""
+    lines = split_lines(text)
+    parts = []
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        body = line.rstrip("\r\n")
+        wrapped = _runs_on(body.strip(), following.strip(), width)
+        parts.append(body.ljust(len(line)) if wrapped else body.ljust(len(line), "\n"))
+    return "".join(parts)
+
+
+def _runs_on(line: str, following: str, width: int) -> bool:
+    if not line or not following or following.startswith("**") and ":" in following[:40]:
+        return False
+    last = line.rsplit(None, 1)[-1]
+    first = following.split(None, 1)[0]
+    if last.endswith((",", "，", "、")) or last in _CANNOT_END:
+        return True
+    if first in ("and", "or", "unless", "except", "without", "until", "to", "of", "than"):
+        return True
+    opener = respell(first.lower().strip("*_,:")).partition(" ")[0]
+    fresh = opener in ("never", "always", "do", "no", "also", "please", "btw")
+    if first[0].isupper():
+        fresh = fresh or opener in VERBS or opener in FUNCTION_WORDS
+    return len(line) >= width and not fresh
+
+
+def sentences(masked: str) -> Iterator[Span]:
+    """The sentences of unwrapped text. An exception stays with the sentence that it limits."""
+    held: Span | None = None
+    for span in _cut(masked):
+        if held and span.end - held.start <= MAX_SENTENCE and _QUALIFIER.match(masked, *span):
+            held = Span(held.start, span.end)
+            continue
+        if held:
+            yield held
+        held = span
+    if held:
+        yield held
+
+
+def _cut(masked: str) -> Iterator[Span]:
+    start = 0
+    for end in _END.finditer(masked + "\n"):
+        before = masked[max(start, end.start() - 8) : end.start()]
+        if end[0] == "." and _ABBREVIATION.search(before):
+            continue
+        if end[0] == "." and before.endswith("etc") and masked[end.end() : end.end() + 2].islower():
+            continue
+        span = trim(masked, start, min(end.end(), len(masked)))
+        start = end.end()
+        if 0 < span.end - span.start <= MAX_SENTENCE:
+            yield span

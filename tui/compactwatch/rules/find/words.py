@@ -1,0 +1,137 @@
+"""English word classes, and the usual ways of mistyping the words that matter."""
+
+
+def word_set(words: str) -> frozenset[str]:
+    """The words of a list written as running text."""
+    return frozenset(words.split())
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    return {typed: meant for meant, forms in table.items() for typed in forms.split()}
+
+
+SPELLINGS = _spellings(
+    {
+        "do not": "don't dont don'y dnt dn't donot dont't do'nt dont' don;t dontt dotn donnt odnt",
+        "does not": "doesn't doesnt",
+        "did not": "didn't didnt",
+        "can not": "can't cant cannot",
+        "could not": "couldn't couldnt",
+        "must not": "mustn't mustnt",
+        "should not": "shouldn't shouldnt",
+        "will not": "won't wont",
+        "is not": "isn't isnt",
+        "are not": "aren't arent",
+        "was not": "wasn't wasnt",
+        "have not": "haven't havent",
+        "it is": "it's",
+        "that is": "that's thats",
+        "there is": "there's theres",
+        "here is": "here's heres",
+        "what is": "what's whats",
+        "you are": "you're youre",
+        "you have": "you've youve",
+        "you will": "you'll youll",
+        "they are": "they're theyre",
+        "we are": "we're",
+        "we have": "we've",
+        "we will": "we'll",
+        "i am": "i'm im",
+        "i have": "i've ive",
+        "i will": "i'll",
+        "i would": "i'd",
+        "lets": "let's",
+        "you": "u ya yuo",
+        "your": "ur",
+        "please": "pls plz plse pleas plese pelase pleae kindly",
+        "always": "alway alwyas allways alwasy alwys alwais aways alaways alawys",
+        "never": "nevr nver neva nevre enver nevar neer",
+        "never mind": "nevermind nvm",
+        "should": "shoud shld sould shoudl",
+        "before": "b4 befor beofre befroe bfore",
+        "without": "w/o wihtout witout",
+        "with": "w/",
+        "from": "frm",
+        "forward": "fwd forwards foward",
+        "every time": "everytime",
+        "any time": "anytime",
+        "whenever": "whenver wenever",
+        "until": "til till untill",
+        "remember": "remeber rember rmember",
+        "only": "onyl olny",
+        "off limits": "off-limits",
+        "read only": "read-only readonly",
+    }
+)
+
+
+def respell(word: str) -> str:
+    """A lower-case word as it would be written in full."""
+    return SPELLINGS.get(word, word)
+
+
+# Verbs that say how to work rather than what to do next.
+MANNER_VERBS = word_set(
+    """use keep prefer avoid follow stick stay treat ask ensure respect preserve favor favour maintain adhere
+    assume leave limit minimize minimise prioritize prioritise refrain obey honor honour default err aim strive
+    be reply respond answer speak talk prefix name wrap cite consult reuse make"""
+)
+PLAIN_VERBS = MANNER_VERBS | word_set(
+    """accept acknowledge add adjust adopt align allow alter amend analyse analyze annotate anonymize announce
+    apologise apologize append apply approve assert assign attach await begin bring bump bypass calculate
+    capitalize catch centralize choose clarify clean close co-locate collect colocate combine communicate
+    compare compile compose compute configure confirm connect consider consolidate continue convert create
+    declare decline decouple define delegate delete deploy deprecate derive describe destructure disable
+    discard disclose discuss do double-check duplicate edit eliminate embrace emit employ enable encapsulate
+    encode encourage encrypt enforce escalate escape establish evaluate examine exclude execute explain
+    explore expose express extend extract fail fall fetch find finish fix force-push gather generate get give
+    go guess hard-code hardcode hide identify ignore implement improve include indent inform initialize inject
+    insert inspect install integrate introduce invent investigate invoke isolate iterate justify let leverage
+    lean look manage mention migrate modify move mutate normalize notify offer omit optimize organise organize
+    overwrite parameterize parse pause perform pick pin prepare prepend prevent proceed propagate propose
+    protect provide publish put raise re-run reach read rebase rebuild recommend redact redirect reduce refactor
+    refer reformat refuse regenerate register reject rely remind remove rename repeat replace reproduce require
+    rerun resolve restart restore restrict retain retry reveal revert rewrite rotate sanitise sanitize save say
+    see send separate serve share show simplify skip specify spell squash stop strip submit suggest summarise
+    summarize suppress swallow take teach tell think throw translate trust try turn undo upgrade utilize
+    validate verify wait warn write"""
+)
+# Verbs that open a sentence as a noun about as often: "Build output goes to dist".
+NOUN_VERBS = word_set(
+    """access address back base batch benchmark branch break build bundle cache call cap cast change check
+    clear clone code comment commit copy count cover cut debug design display document draft drop end export
+    filter flag focus force format group guard handle hash hold import index label launch link lint list load
+    lock log map mark match measure merge mirror mock model monitor note open order output pair pass patch
+    ping place plan point post present print profile pull push query quote record reference release render
+    report request reset return review round route run scope search select set ship sign sort split stage
+    start state store structure stub style suffix support surface switch sync tag target test touch trace
+    track trim type update upload version watch work"""
+)
+VERBS = PLAIN_VERBS | NOUN_VERBS
+
+DETERMINERS = word_set("the a an all any every each your our my its their this these those both")
+PREPOSITIONS = word_set(
+    """in on at to for from with without by of into under over via through about as before after against
+    between inside outside within per like than up out off"""
+)
+CONJUNCTIONS = word_set("and or but if when whenever while unless until that which where because so once")
+SUBJECTS = word_set("i we you he she it they there that this what who which how why where here")
+AUXILIARIES = word_set("is are was were has have had does did can could will would should must may might")
+FUNCTION_WORDS = (
+    DETERMINERS
+    | PREPOSITIONS
+    | CONJUNCTIONS
+    | SUBJECTS
+    | AUXILIARIES
+    | word_set(
+        """not no me us them do be been am now then also just only please ever never always again still too very
+    some more most such almost nearly ok okay yes anything something everything"""
+    )
+)
+# Verbs of description, which tell a statement from an order or a fragment.
+FINITE = AUXILIARIES | word_set(
+    """goes lives holds contains uses takes runs provides handles comes happens works needs requires includes
+    means seems looks shows gets makes keeps says gives fails exists depends returns serves stays belongs
+    follows defines creates reads writes sends starts appears occurs produces generates owns supports
+    went came got took broke said told saw showed happened seemed worked"""
+)
