@@ -33,10 +33,11 @@ class Message(NamedTuple):
 
     kind: Kind
     text: str
-    label: str = ""  # a call's tool; "error" on a failed result; what injected text is
+    label: str = ""  # a call's tool; "error" on a failure; "queued" on a prompt mid-turn; what was injected
     call: str = ""  # pairs a call with its result
     arguments: object = None  # a call's arguments, decoded
     time: Time = None
+    held: bool = False  # keep it in memory, since its record alone doesn't give it
 
 
 class Instruction(NamedTuple):
@@ -54,6 +55,12 @@ class Instruction(NamedTuple):
     replaces: bool = False  # the whole of `name`: rules that an earlier version had and this lacks are over
     builtin: bool = False  # the vendor's own text, whose rules aren't the operator's
     from_disk: bool = False  # read today, so perhaps not what the model had
+    fragile: bool = False  # `logged`, but often not sent again
+
+    @property
+    def assured(self) -> bool:
+        """Whether it can be expected to outlast the next compaction."""
+        return self.resend in ("always", "logged") and not self.fragile
 
 
 class Usage(NamedTuple):

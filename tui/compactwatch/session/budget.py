@@ -87,18 +87,7 @@ def _size(cycle: Cycle, count: Count) -> tuple[int | None, int, Literal["reporte
     if cycle.opening and (after := cycle.opening.event.tokens_after):
         start = (cycle.opening.summary or cycle.opening.entry) + 1
         return after, count(session.sent(range(start, cycle.span.stop))), "estimated"
-    return count(cycle.last_request().entries(session)) + unlogged(session), 0, "estimated"
-
-
-def unlogged(session: Session) -> int:
-    """What every request holds and the file doesn't show, such as tool definitions."""
-    if not session.readings.live:
-        return 0
-    first = session.readings.live[0]
-    cycle = Cycle(session, session.boundaries.index_from(first.step) - 1)
-    logged = (at for at in session.sent(range(cycle.span.start, first.entry)) if not session.is_reply(at))
-    rest = first.tokens - sum(session.entries.tokens[at] for at in logged)
-    return rest if 0 < rest < 60_000 else 0  # more than that is history that the file lacks
+    return count(cycle.last_request().entries(session)) + (session.unlogged or 0), 0, "estimated"
 
 
 def _window(

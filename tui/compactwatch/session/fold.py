@@ -25,6 +25,7 @@ from compactwatch.tokens import estimate
 
 _REPLY = (Kind.ASSISTANT, Kind.THINKING, Kind.CALL)
 _UNSENT = (Kind.NOTICE, Kind.COMPACTION, Kind.TRIM)
+_MOST_UNLOGGED = 60_000  # more than this is history that the file lacks, which a compaction frees
 
 
 class Session:
@@ -44,6 +45,7 @@ class Session:
         self.failures: list[str] = []
         self.skipped_lines = 0
         self.peak = 0  # the largest request that the present model took
+        self.unlogged: int | None = None  # tokens in every request that the file doesn't show, such as tools
         self.forks = 0
         self.step = -1
         self._place = self._line = 0
@@ -52,6 +54,12 @@ class Session:
         self._open_calls: dict[str, int] = {}
         self._texts: dict[str, str] = {}  # one copy of each instruction, however often it is sent
         self._reply = ""
+
+    def sequel(self) -> "Session":
+        """An empty session for a later part of the same file."""
+        later = Session()
+        later.facts, later.unlogged = self.facts, self.unlogged
+        return later
 
     def add(self, place: int, line: int, events: Iterable[Event]) -> None:
         """Take in the events of one record."""
@@ -85,6 +93,8 @@ class Session:
 
     def _message(self, message: Message) -> None:
         kind, text, entries = message.kind, message.text, self.entries
+        if message.held:
+            self.held[len(entries)] = message
         entry = entries.add(kind, self.step, self._place, self._line, estimate(text), fingerprint(text))
         if kind is Kind.CALL:
             if message.call:
@@ -111,6 +121,10 @@ class Session:
     def _usage(self, usage: Usage) -> None:
         if usage.tokens <= 0:
             return
+        if self.unlogged is None:
+            span = range(self.boundaries.live[-1].entry if self.boundaries.live else 0, len(self.entries))
+            rest = usage.tokens - sum(self.entries.tokens[at] for at in span if not self.is_reply(at))
+            self.unlogged = rest if 0 < rest < _MOST_UNLOGGED else 0
         if usage.reply and usage.reply == self._reply and self.readings.live:
             last = self.readings.live[-1]
             last.entry, last.tokens, last.output = len(self.entries), usage.tokens, usage.output

@@ -1,0 +1,132 @@
+"""What the rest of the program may ask of an agent."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from compactwatch.agents import models
+from compactwatch.agents.screen import Look, Screen
+from compactwatch.events import Event, Facts
+from compactwatch.sources.base import Record
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from compactwatch.sources.database import Store
+
+_RUNTIMES = ("node", "bun", "deno", "python", "sh", "bash")
+
+
+class Located(NamedTuple):
+    """A session that was found. The optional fields are for what is known without reading it."""
+
+    path: Path
+    id: str | None = None  # within a store that holds several
+    updated: float | None = None  # by default, when the file was written
+    cwd: str | None = None
+    title: str | None = None
+
+
+class Process(NamedTuple):
+    """A running program that may be an agent."""
+
+    pid: int
+    argv: tuple[str, ...]
+    cwd: str | None
+    started: float
+    files: tuple[str, ...] = ()  # that it holds open
+
+
+class Reader(ABC):
+    """Turns one session's records, in order, into events.
+
+    It may keep state, under two conditions. It may be started anywhere in a file, since the tail is shown
+    first. And each Message that isn't `held` must also come from a fresh reader that is given that record
+    alone, with no `path`: that is how text is read again. Only a reader with a `path` may look at the disk.
+    """
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path
+
+    @abstractmethod
+    def read(self, record: Record) -> Iterable[Event]:
+        """The record's events: none for a kind that we don't use. Any field may have any type."""
+
+
+class Agent(ABC):
+    """Subclasses override what applies to them."""
+
+    name: str
+    title: str
+    command = "/compact"
+    programs: tuple[str, ...] = ()  # the names it runs under
+    steerable = False  # its command takes instructions for the summariser
+    confirm = False  # we haven't checked its screen against the real program, so the operator does
+
+    # Its records
+
+    @abstractmethod
+    def recognises(self, record: Record) -> bool:
+        """Whether this record, one of a file's first, shows the file to be this agent's."""
+
+    @abstractmethod
+    def reader(self, path: Path | None) -> Reader: ...
+
+    def stored(self, path: Path, connection: Connection) -> list[Located] | None:
+        """The sessions in an SQLite database, newest first, or None if it isn't this agent's."""
+        return None
+
+    def store(self, located: Located) -> Store:
+        """How to read one of the sessions that `stored` gave."""
+        raise NotImplementedError
+
+    def side_facts(self, located: Located) -> Facts | None:
+        """What other files say about the session. Asked at every poll, so it must be quick."""
+        return None
+
+    # Its defaults
+
+    def window(self, facts: Facts) -> int | None:
+        return models.window(facts.variant or facts.model or "")
+
+    def trigger(self, facts: Facts, limit: int) -> int | None:
+        """Where it compacts by itself unless configured otherwise."""
+        return None
+
+    # Where its sessions are
+
+    def folders(self) -> list[Path]:
+        """Where it keeps sessions, to tell the user where we looked."""
+        return []
+
+    def sessions(self, cwd: Path | None) -> Iterable[Located]:
+        """Its sessions, cheaply. With `cwd`, it may leave out other directories'; the caller checks."""
+        return ()
+
+    def runs(self, argv: Sequence[str]) -> bool:
+        words = [os.path.basename(word) for word in argv if not word.startswith("-")][:2]
+        if words and words[0].rstrip("0123456789.") in _RUNTIMES:
+            del words[0]
+        return bool(words) and words[0].removesuffix(".js").removesuffix(".exe") in self.programs
+
+    def session_of(self, process: Process) -> Located | None:
+        """The session that the process is in now, if that is certain. Its file may not exist yet."""
+        return None
+
+    # Its pane
+
+    def look(self, screen: Screen, process: Process | None) -> Look:
+        return Look("unknown")
+
+    def program(self, located: Located, facts: Facts, message: str | None) -> list[str] | None:
+        """For an agent with no pane: a command line that compacts the session, or sends it `message`."""
+        return None
+
+
+def home(variable: str, *default: str) -> Path:
+    """An agent's folder: what an environment variable says, else a path in the user's home."""
+    return Path(os.environ.get(variable) or Path.home().joinpath(*default)).expanduser()

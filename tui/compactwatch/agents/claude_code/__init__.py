@@ -1,0 +1,68 @@
+"""Claude Code."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from compactwatch.agents.base import Agent, Located, Process, Reader
+from compactwatch.agents.claude_code import pane, places
+from compactwatch.agents.claude_code.reader import ClaudeReader
+from compactwatch.agents.screen import Look, Screen
+from compactwatch.events import Facts
+from compactwatch.sources.base import Record
+
+_RESERVE = 33_000
+_RESERVE_BEFORE = ((2, 1, 30), 45_000)  # public sessions compact at 155k up to 2.1.14 and at 167k from 2.1.36
+_COMPACTION_WINDOW = 400_000  # of the models that have a million tokens without being asked
+_ON_OVERFLOW_FROM = (2, 1, 358)  # the 4.5 models then compact only once the API refuses
+
+
+class ClaudeCode(Agent):
+    name = "claude-code"
+    title = "Claude Code"
+    programs = ("claude",)
+    steerable = True
+
+    def recognises(self, record: Record) -> bool:
+        kind = record.get("type")
+        if kind in ("user", "assistant"):
+            message = record.get("message")
+            return isinstance(message, dict) and "content" in message
+        if kind == "system":
+            return record.get("subtype") == "compact_boundary"
+        return kind in ("attachment", "file-history-snapshot", "queue-operation", "permission-mode")
+
+    def reader(self, path: Path | None) -> Reader:
+        return ClaudeReader(path)
+
+    def trigger(self, facts: Facts, limit: int) -> int | None:
+        model = facts.variant or facts.model or ""
+        version = tuple(map(int, re.findall(r"\d{1,9}", facts.version or "")[:3]))
+        window = self.window(facts)
+        if "[1m]" in model or window is None or limit > window:
+            return None
+        if version >= _ON_OVERFLOW_FROM and re.search(r"-4-5(?!\d)", model):
+            return None
+        reserve = _RESERVE_BEFORE[1] if () < version < _RESERVE_BEFORE[0] else _RESERVE
+        trigger = min(window, _COMPACTION_WINDOW) - reserve
+        return trigger if trigger < limit else None
+
+    def folders(self) -> list[Path]:
+        return [places.folder() / "projects"]
+
+    def sessions(self, cwd: Path | None) -> Iterable[Located]:
+        return places.sessions(cwd)
+
+    def runs(self, argv: Sequence[str]) -> bool:
+        return super().runs(argv) or any(
+            re.search(r"claude-code/cli\.|/claude/versions/", w) for w in argv[:2]
+        )
+
+    def session_of(self, process: Process) -> Located | None:
+        return places.session_of(process)
+
+    def look(self, screen: Screen, process: Process | None) -> Look:
+        return pane.look(screen, places.status_of(process) if process else {})
+
+
+AGENT = ClaudeCode()

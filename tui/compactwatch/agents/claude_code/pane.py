@@ -1,0 +1,38 @@
+"""Read Claude Code's screen: a prompt box between two rules, with a footer below."""
+
+import re
+
+from compactwatch.agents.fields import string
+from compactwatch.agents.screen import Look, Screen
+from compactwatch.sources.base import Record
+
+_RULE = r"─{8,}|─{2,} .* ─+$"
+_PROMPT = r"[❯>](?:\u00a0| |$)"
+_DIALOG = r"(?mi)^\s*❯ +\d+\. |enter to (select|confirm)|esc to cancel"
+_SPINNER = r"(?m)^[·✢✳✶✻✽*] \S.*…|esc to interrupt"
+_FOOTER_LINES = 12  # also room for the list of commands that opens below the box
+_ABOVE = 14
+
+
+def look(screen: Screen, status: Record) -> Look:
+    """`status` is the process's own file, which older releases don't write."""
+    rules = [at for at, line in enumerate(screen.lines) if re.match(_RULE, line)]
+    top, bottom = rules[-2:] if len(rules) > 1 else (0, 0)
+    footer = [line for line in screen.lines[bottom + 1 :] if line.strip()]
+    boxed = bottom > top + 1 and len(footer) <= _FOOTER_LINES
+    above = "\n".join([line for line in screen.lines[:top] if line.strip()][-_ABOVE:])
+    near = "\n".join([above, *footer]) if boxed else screen.last(_ABOVE + _FOOTER_LINES)
+    if status.get("status") == "waiting":
+        return Look("asking", why=string(status.get("waitingFor")) or "a dialog")
+    if re.search(_DIALOG, near) and not (boxed and status.get("status") == "idle"):
+        return Look("asking", why="a dialog")
+    if boxed and screen.lines[top + 1].startswith("!"):
+        return Look("unknown", why="it is in shell mode")
+    if not boxed or not re.match(_PROMPT, screen.lines[top + 1]):
+        return Look("unknown", why="its prompt box is not on screen")
+    draft = " ".join(" ".join(line[2:] for line in screen.typed[top + 1 : bottom]).split())
+    if draft == "Press up to edit queued messages":  # grey, but not every split reports colour
+        draft = ""
+    recent = "\n".join([*above.splitlines()[-6:], *footer])
+    busy = status.get("status") == "busy" or (not status and re.search(_SPINNER, recent))
+    return Look("busy" if busy or "esc to interrupt" in "".join(footer) else "idle", draft)

@@ -1,0 +1,52 @@
+"""Where Claude Code keeps its sessions, and which one a process is in."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from compactwatch.agents.base import Located, Process, home
+from compactwatch.agents.disk import text_on_disk
+from compactwatch.agents.fields import mapping, string
+from compactwatch.sources.base import Record
+
+_LONGEST_NAME = 200  # past it the name is cut, and gains a hash
+_CLOCK_SLACK = 5.0
+
+
+def folder() -> Path:
+    return home("CLAUDE_CONFIG_DIR", ".claude")
+
+
+def _project_name(cwd: str) -> str:
+    """Each UTF-16 unit that isn't a letter or digit becomes a dash."""
+    return re.sub(r"[^a-zA-Z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", cwd)
+
+
+def sessions(cwd: Path | None) -> Iterator[Located]:
+    name = _project_name(str(cwd.resolve())) if cwd else "*"
+    if len(name) > _LONGEST_NAME:
+        name = name[:_LONGEST_NAME] + "*"
+    for pattern in (f"{name}/*.jsonl", f"{name}/*/subagents/*.jsonl"):
+        yield from map(Located, (folder() / "projects").glob(pattern))
+
+
+def status_of(process: Process) -> Record:
+    """What the process says of itself. A killed one leaves its file behind, and its pid gets reused."""
+    try:
+        status = mapping(json.loads(text_on_disk(folder() / "sessions" / f"{process.pid}.json")))
+    except ValueError:
+        return {}
+    started = status.get("startedAt")
+    stale = isinstance(started, int | float) and started / 1000 < process.started - _CLOCK_SLACK
+    return {} if stale else status
+
+
+def session_of(process: Process) -> Located | None:
+    status = status_of(process)
+    id, cwd = string(status.get("sessionId")), string(status.get("cwd")) or process.cwd or ""
+    if not re.fullmatch(r"[\w-]+", id):
+        return None
+    projects = folder() / "projects"
+    path = projects / _project_name(cwd)[:_LONGEST_NAME] / f"{id}.jsonl"
+    return Located(path if path.exists() else next(projects.glob(f"*/{id}.jsonl"), path), cwd=cwd)

@@ -1,0 +1,199 @@
+"""Claude Code's records as events."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from compactwatch.agents import chat
+from compactwatch.agents.base import Reader
+from compactwatch.agents.claude_code import instructions, prompts
+from compactwatch.agents.fields import count, items, mapping, string, strings, text_of, when
+from compactwatch.events import (
+    Branch,
+    Compaction,
+    Event,
+    Facts,
+    Failure,
+    Instruction,
+    Kind,
+    Message,
+    Node,
+    Time,
+    Trim,
+    TurnEnd,
+    Usage,
+)
+from compactwatch.sources.base import Record
+from compactwatch.text import short
+
+_CONVERSATION = ("assistant", "user", "attachment", "system", "progress")
+_UNLOGGED = "This release doesn't log its system prompt or instruction files; any shown were read from disk."
+
+
+class ClaudeReader(Reader):
+    def __init__(self, path: Path | None = None) -> None:
+        super().__init__(path)
+        self._subagent: bool | None = None
+        self._version: object = None
+        self._cwd: str | None = None
+        self._model: tuple[object, object] = (None, None)
+        self._selected = ""  # the model as the last `model` attachment names it
+        self._logs_instructions = False
+        self._unlogged: instructions.Unlogged | None = None
+        self._given: set[Instruction] = set()  # since the last compaction; prompts are logged twice
+        self._awaits_summary = False
+        self._queue: list[str] = []
+        self._dequeued: list[str] = []  # taken from the queue mid-turn, and perhaps logged again
+
+    def read(self, record: Record) -> list[Event]:
+        kind = record.get("type")
+        if kind not in _CONVERSATION:
+            return list(self._bookkeeping(kind, record))
+        events: list[Event] = []
+        if self._subagent is None or record.get("version") != self._version:
+            events.append(self._facts(record))
+        if record.get("isSidechain") is True and not self._subagent:
+            return events
+        time = when(record.get("timestamp"))
+        if kind == "assistant":
+            self._assistant(record, time, events)
+        elif kind == "user":
+            self._user(record, time, events)
+        elif kind == "attachment":
+            events += self._attachment(mapping(record.get("attachment")), time)
+        elif kind == "system":
+            events += self._system(record, time)
+        if id := string(record.get("uuid")):
+            events.append(Node(id))
+        return events
+
+    def _facts(self, record: Record) -> Facts:
+        if self._subagent is None:
+            self._subagent = record.get("isSidechain") is True
+        self._version = record.get("version")
+        self._cwd = self._cwd or string(record.get("cwd")) or None
+        id, version = string(record.get("sessionId")) or None, string(self._version) or None
+        return Facts(version=version, id=id, cwd=self._cwd, subagent=self._subagent)
+
+    def _assistant(self, record: Record, time: Time, events: list[Event]) -> None:
+        message = mapping(record.get("message"))
+        content, model = message.get("content"), message.get("model")
+        if model == "<synthetic>" or record.get("isApiErrorMessage"):
+            label = "error" if record.get("isApiErrorMessage") else ""
+            events.append(Message(Kind.NOTICE, text_of(content), label, time=time))
+            return
+        if (model, record.get("requestedModel")) != self._model:
+            self._model = name, requested = string(model), record.get("requestedModel")
+            selected = self._selected if self._selected.startswith(name) else ""
+            events.append(Facts(model=name or None, variant=string(requested) or selected or name or None))
+        if self._unlogged is None and not self._logs_instructions and self.path:
+            self._unlogged = instructions.Unlogged(self._cwd)
+            events += [Facts(caveat=_UNLOGGED), *self._unlogged.at_start()]
+        replies = chat.reply(content, time)
+        events += replies
+        usage = mapping(message.get("usage"))
+        if len(items(usage.get("iterations"))) > 1:
+            usage = mapping(usage["iterations"][-1])
+        events.append(Usage(chat.input_tokens(usage), chat.output_tokens(usage), string(message.get("id"))))
+        if message.get("stop_reason") == "end_turn":
+            events.append(TurnEnd())
+        elif self._unlogged and replies and replies[-1].label == "Read":
+            events += self._unlogged.on_reading(string(mapping(replies[-1].arguments).get("file_path")))
+
+    def _user(self, record: Record, time: Time, events: list[Event]) -> None:
+        content = mapping(record.get("message")).get("content")
+        if record.get("isCompactSummary"):
+            if not self._awaits_summary:
+                events.append(self._compaction({}, time))
+            self._awaits_summary = False
+            events.append(Message(Kind.SUMMARY, prompts.bare_summary(text_of(content)), time=time))
+            return
+        results = chat.results(content, time)
+        for result in results:
+            events.append(result)
+            if result.label and (words := prompts.said_on_refusing(result.text)):
+                events.append(Message(Kind.USER, words, "queued", time=time))
+        if results and len(results) == len(items(content)):
+            return
+        texts = [content] if isinstance(content, str) else [text_of([block]) for block in items(content)]
+        said = [event for text in texts if text for event in prompts.from_user(record, text, time)]
+        typed = any(isinstance(event, Message) and event.kind is Kind.USER for event in said)
+        if typed and not results and (parent := string(record.get("parentUuid"))):
+            events.insert(0, Branch(parent, certain=False))
+            self._given.clear()
+        events += said
+
+    def _attachment(self, attachment: Record, time: Time) -> Iterator[Event]:
+        kind = attachment.get("type")
+        if kind == "queued_command":
+            text = prompts.unpasted(text_of(attachment.get("prompt")))
+            typed = prompts.by_human(attachment) and prompts.is_prompt(text)
+            if text in self._dequeued:
+                self._dequeued.remove(text)
+            else:
+                yield Message(Kind.USER if typed else Kind.INJECTED, text, "queued", time=time)
+        elif kind in ("hook_additional_context", "hook_success"):
+            reaches_model = attachment.get("hookEvent") in (None, "SessionStart", "UserPromptSubmit")
+            if (text := text_of(attachment.get("content"))) and (kind != "hook_success" or reaches_model):
+                yield Message(Kind.INJECTED, text, "hook", time=time)
+        elif kind == "file":
+            text = string(mapping(mapping(attachment.get("content")).get("file")).get("content"))
+            yield Message(Kind.INJECTED, text, f"attached {Path(string(attachment.get('filename'))).name}")
+        elif kind == "model":
+            self._selected = string(mapping(attachment.get("identity")).get("modelId"))
+            self._model = (None, None)
+            yield Facts(model=self._selected.partition("[")[0] or None, variant=self._selected or None)
+        else:
+            self._logs_instructions |= kind in ("prompt_snapshot", "instructions")
+            for each in instructions.from_attachment(attachment, bool(self._subagent)):
+                if each.origin == "file" or each not in self._given:
+                    self._given.add(each)
+                    yield each
+
+    def _system(self, record: Record, time: Time) -> Iterator[Event]:
+        subtype, content = record.get("subtype"), string(record.get("content"))
+        if subtype == "compact_boundary":
+            self._awaits_summary = True
+            yield self._compaction(mapping(record.get("compactMetadata")), time)
+        elif subtype == "microcompact_boundary":
+            details = mapping(record.get("microcompactMetadata"))
+            freed = f" ({short(saved)})" if (saved := count(details.get("tokensSaved"))) else ""
+            yield Trim(f"Old tool output cleared{freed}", tuple(strings(details.get("compactedToolIds"))))
+        elif subtype == "turn_duration":
+            yield TurnEnd()
+        elif subtype == "local_command" and "compact" in f"{record.get('commandRun')} {content}".lower():
+            if reason := prompts.tagged(content, "local-command-stderr"):
+                yield Failure(reason)
+            elif "Not enough messages" in content:
+                yield Failure(prompts.tagged(content, "local-command-stdout"))
+
+    def _compaction(self, details: Record, time: Time) -> Compaction:
+        self._given.clear()
+        trigger = details.get("trigger")
+        keep = tuple(strings(mapping(details.get("preservedMessages")).get("uuids")))
+        return Compaction(
+            time,
+            "manual" if trigger == "manual" else "auto" if trigger == "auto" else "unknown",
+            count(details.get("preTokens")) or None,
+            keep=keep,
+            keep_from="" if keep else string(mapping(details.get("preservedSegment")).get("headUuid")),
+            no_summary="the summary has not been written",
+        )
+
+    def _bookkeeping(self, kind: object, record: Record) -> Iterator[Event]:
+        if kind in ("ai-title", "custom-title"):
+            yield Facts(title=string(record.get("aiTitle") or record.get("customTitle")) or None)
+        elif kind == "queue-operation" and not self._logs_instructions:
+            yield from self._queue_operation(record)
+
+    def _queue_operation(self, record: Record) -> Iterator[Event]:
+        """Older releases log a prompt typed mid-turn only as entering the queue and being removed from it."""
+        operation = record.get("operation")
+        if operation == "enqueue":
+            self._queue.append(text_of(record.get("content")))
+        elif operation == "popAll":
+            self._queue.clear()
+        elif operation in ("remove", "dequeue") and self._queue:
+            text = self._queue.pop(0)
+            if operation == "remove" and prompts.is_prompt(text):
+                self._dequeued = [*self._dequeued[-9:], text]
+                yield Message(Kind.USER, text, "queued", time=when(record.get("timestamp")), held=True)

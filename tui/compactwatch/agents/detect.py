@@ -1,0 +1,60 @@
+"""Tell from its content which agent wrote a file."""
+
+from itertools import islice
+
+from compactwatch import agents
+from compactwatch.agents.base import Agent, Located
+from compactwatch.errors import InputError
+from compactwatch.sources.base import Record, Source
+from compactwatch.sources.lines import Lines, opened
+
+_SQLITE = b"SQLite format 3\0"
+_FIRST_LINES = 200
+
+
+def detect(located: Located) -> tuple[Agent, Located]:
+    """The agent, and for a store the session that is meant."""
+    with opened(located.path) as file:
+        start = file.read(len(_SQLITE))
+    if start == _SQLITE:
+        return _in_store(located)
+    if not start.strip():
+        raise InputError(f"{located.path} is empty")
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise InputError(f"{located.path} is UTF-16: save it as UTF-8")
+    for _, _, record in islice(Lines(located.path).read(), _FIRST_LINES):
+        if isinstance(record, dict) and (agent := _writer(record)):
+            return agent, located._replace(id=None)
+    hint = " (it is a JSON array: write one object a line)" if start.lstrip().startswith(b"[") else ""
+    raise InputError(f"{located.path} is not a session of any agent that compactwatch knows{hint}")
+
+
+def source_of(agent: Agent, located: Located) -> Source:
+    """The source for what `detect` returned."""
+    if located.id is None:
+        return Lines(located.path)
+    from compactwatch.sources.database import Database
+
+    return Database(located.path, agent.store(located))
+
+
+def _writer(record: Record) -> Agent | None:
+    return next((agent for agent in agents.every() if agent.recognises(record)), None)
+
+
+def _in_store(located: Located) -> tuple[Agent, Located]:
+    from compactwatch.sources.database import connected
+
+    with connected(located.path) as connection:
+        for agent in agents.every():
+            sessions = agent.stored(located.path, connection)
+            if sessions is None:
+                continue
+            for each in sessions:
+                if located.id in (None, each.id):
+                    return agent, each
+            if not sessions:
+                raise InputError(f"{located.path} holds no session yet")
+            known = ", ".join(str(each.id) for each in sessions[:3])
+            raise InputError(f"{located.path} has no session {located.id}; its newest are {known}")
+    raise InputError(f"{located.path} is a database, but not a store of any agent that compactwatch knows")

@@ -1,0 +1,34 @@
+"""Instruction files as they are today, for sessions that don't log what the model was given."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from compactwatch.events import Instruction
+
+MAX_SIZE = 2 * 1024 * 1024
+
+
+def text_on_disk(path: Path) -> str:
+    """The file's text, or nothing if it isn't a readable file of a sane size."""
+    try:
+        if path.is_file() and path.stat().st_size <= MAX_SIZE:
+            return path.read_text(encoding="utf-8-sig", errors="replace")
+    except (OSError, ValueError):
+        pass
+    return ""
+
+
+def on_disk(paths: Iterable[Path], resend: Literal["always", "unsure"] = "always") -> Iterator[Instruction]:
+    for path in dict.fromkeys(paths):
+        if text := text_on_disk(path):
+            yield Instruction("file", str(path), text, resend, from_disk=True)
+
+
+def project_folders(cwd: str | None) -> list[Path]:
+    """From the root down to a session's directory. Empty if the session is from another machine."""
+    try:
+        here = Path(cwd or "")
+        return [*reversed(here.parents), here] if here.is_absolute() and here.is_dir() else []
+    except (OSError, ValueError):
+        return []

@@ -1,0 +1,86 @@
+"""Take a value of the expected type out of a record in which any field may be anything."""
+
+import json
+from typing import Any
+
+from compactwatch.events import Time
+from compactwatch.sources.base import Record
+
+_MAX_COUNT = 10**12
+_MAIN_ARGUMENTS = (
+    "command",
+    "cmd",
+    "file_path",
+    "path",
+    "filePath",
+    "pattern",
+    "query",
+    "url",
+    "description",
+)
+
+
+def string(value: object) -> str:
+    return value if type(value) is str else ""
+
+
+def mapping(value: object) -> Record:
+    return value if type(value) is dict else {}
+
+
+def items(value: object) -> list[Any]:
+    return value if type(value) is list else []
+
+
+def mappings(value: object) -> list[Record]:
+    return [each for each in items(value) if type(each) is dict]
+
+
+def strings(value: object) -> list[str]:
+    return [each for each in items(value) if type(each) is str]
+
+
+def count(value: object) -> int:
+    """A number of tokens, or 0."""
+    return int(value) if (type(value) is int or type(value) is float) and 0 < value < _MAX_COUNT else 0
+
+
+def when(value: object) -> Time:
+    return value if isinstance(value, str | int | float) else None
+
+
+def text_of(content: object) -> str:
+    """The text of a message's content, be that a string or a list of blocks."""
+    if type(content) is str:
+        return content
+    parts = []
+    for block in items(content):
+        if type(block) is str:
+            parts.append(block)
+        elif type(block) is dict:
+            if text := string(block.get("text")):
+                parts.append(text)
+            elif "image" in string(block.get("type")):
+                parts.append("[image]")
+    return "\n".join(parts)
+
+
+def decoded(arguments: object) -> object:
+    """A call's arguments, which some providers send as JSON in a string."""
+    try:
+        return json.loads(arguments) if type(arguments) is str else arguments
+    except (ValueError, RecursionError):
+        return arguments
+
+
+def call_text(arguments: object) -> str:
+    """A call's arguments to read: the one that says most comes first, unlabelled."""
+    if type(arguments) is not dict:
+        return _spelled(arguments)
+    main = next((name for name in _MAIN_ARGUMENTS if name in arguments), None)
+    lines = [f"{name}: {_spelled(value)}" for name, value in arguments.items() if name != main]
+    return "\n".join([_spelled(arguments[main]), *lines] if main else lines)
+
+
+def _spelled(value: object) -> str:
+    return "" if value is None else value if type(value) is str else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,104 @@
+"""Plain sessions, which any harness can write: docs/own-harness.md."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import cast
+
+from compactwatch.agents import chat
+from compactwatch.agents.base import Agent, Reader
+from compactwatch.agents.fields import count, mapping, string, text_of, when
+from compactwatch.errors import InputError
+from compactwatch.events import Compaction, Event, Facts, Instruction, Kind, Message, Trigger, TurnEnd, Usage
+from compactwatch.sources.base import Record
+
+SCHEMA = 1
+_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+_TRIGGERS = ("manual", "auto", "overflow")
+
+
+def _word(record: Record, field: str) -> str:
+    return string(record.get(field)).strip().lower()
+
+
+class PlainReader(Reader):
+    def __init__(self, path: Path | None = None) -> None:
+        super().__init__(path)
+        self._system_prompts: dict[str, str] = {}
+        self._model = ""
+
+    def read(self, record: Record) -> Iterator[Event]:
+        model = string(record.get("model"))
+        if model and model != self._model:
+            self._model = model
+            yield Facts(model=model)
+        kind = _word(record, "type")
+        if kind == "session":
+            yield self._header(record)
+        elif kind == "compaction":
+            yield from self._compaction(record)
+        else:
+            yield from self._message(record)
+
+    def _header(self, record: Record) -> Facts:
+        if count(record.get("schema")) > SCHEMA:
+            raise InputError(f"this session has schema {record['schema']}: upgrade compactwatch to read it")
+        return Facts(
+            limit=count(record.get("limit")) or None,
+            trigger=count(record.get("auto_compact_at")) or None,
+            cwd=string(record.get("cwd")) or None,
+            title=string(record.get("title")) or None,
+        )
+
+    def _compaction(self, record: Record) -> Iterator[Event]:
+        trigger, time = _word(record, "trigger"), when(record.get("timestamp") or record.get("time"))
+        yield Compaction(
+            time,
+            cast(Trigger, trigger) if trigger in _TRIGGERS else "unknown",
+            count(record.get("tokens_before")) or None,
+            count(record.get("tokens_after")) or None,
+            keep_system=record.get("system_resent") is True,
+        )
+        if summary := text_of(record.get("summary")):
+            yield Message(Kind.SUMMARY, summary, time=time)
+
+    def _message(self, record: Record) -> Iterator[Event]:
+        role, content, time = _word(record, "role"), record.get("content"), when(record.get("timestamp"))
+        if role in ("system", "developer"):
+            text, names = text_of(content), self._system_prompts
+            name = names.setdefault(text, f"system prompt {len(names) + 1}" if names else "system prompt")
+            yield Instruction("system", name, text, "never")
+        elif record.get("retained") is True:
+            parts = [text_of(content), *(each.text for each in chat.results(content, time))]
+            yield Message(Kind.RETAINED, "\n".join(filter(None, parts)), role, time=time)
+        elif role == "user":
+            yield from chat.results(content, time)
+            if text := text_of(content):
+                yield Message(Kind.USER, text, time=time)
+        elif role in ("tool", "function"):
+            yield chat.result(record.get("tool_call_id"), text_of(content), time=time)
+        elif role == "assistant":
+            messages = [*chat.reply(content, time), *chat.function_calls(record, time)]
+            yield from messages
+            usage = mapping(record.get("usage"))
+            yield Usage(chat.input_tokens(usage), chat.output_tokens(usage))
+            if all(each.kind is not Kind.CALL for each in messages):
+                yield TurnEnd()
+
+
+class Plain(Agent):
+    name = "plain"
+    title = "Plain session"
+    command = "/summarize"
+    confirm = True
+
+    def recognises(self, record: Record) -> bool:
+        kind = _word(record, "type")
+        if kind in ("session", "compaction"):
+            return "version" not in record and "parentId" not in record
+        return _word(record, "role") in _ROLES and ("content" in record or "tool_calls" in record)
+
+    def reader(self, path: Path | None) -> Reader:
+        return PlainReader(path)
+
+
+AGENT = Plain()

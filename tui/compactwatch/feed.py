@@ -1,0 +1,113 @@
+"""Join a source, an agent's reader and a session."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from compactwatch.agents.base import Located
+from compactwatch.agents.detect import detect, source_of
+from compactwatch.errors import InputError
+from compactwatch.events import Facts, Message
+from compactwatch.session.budget import Budget, measure
+from compactwatch.session.entries import fingerprint
+from compactwatch.session.fold import Session
+from compactwatch.settings import Settings
+from compactwatch.sources.base import Item, Unreadable
+from compactwatch.sources.lines import Lines
+from compactwatch.tokens import Tokenizer
+
+_HEAD_RECORDS = 40
+_TAIL_BYTES = (256 * 1024, 2 * 1024 * 1024, 16 * 1024 * 1024)  # tried in turn, until one holds a size
+_TOKENIZED = 1_500_000  # tokens; more than any window, and past it length will do
+_BAD_RECORD = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+
+
+class Feed:
+    """One session being read. Raises InputError if the file is no session."""
+
+    def __init__(self, located: Located) -> None:
+        self.agent, self.located = detect(located)
+        self.source = source_of(self.agent, self.located)
+        self.session = Session()
+        self.whole = True  # if not, the middle of the file was passed over
+        self._reader = self.agent.reader(self.located.path)
+        self._counts: dict[int, int] = {}
+        self.session.learn(Facts(id=self.located.id, cwd=self.located.cwd, title=self.located.title))
+
+    @classmethod
+    def glance(cls, located: Located) -> "Feed":
+        """The session from its head and tail alone, in a time that doesn't depend on its size."""
+        for size in _TAIL_BYTES:
+            feed = cls(located)
+            if isinstance(feed.source, Lines):
+                feed.advance(_HEAD_RECORDS)
+                if feed.source.skip_to_tail(size):
+                    feed.whole = False
+                    feed.session = feed.session.sequel()
+            feed.advance()
+            if feed.whole or feed.session.readings.live or feed.session.boundaries.live:
+                break
+        return feed
+
+    @classmethod
+    def read_all(cls, located: Located) -> "Feed":
+        feed = cls(located)
+        feed.advance()
+        feed._take(feed.source.finish())
+        return feed
+
+    def advance(self, most: int | None = None) -> bool:
+        """Read what is new, or at `most` so many records of it. True if anything changed."""
+        before = self.session.step, self.session.facts
+        self._take(islice(self.source.read(), most))
+        if facts := self.agent.side_facts(self.located):
+            self.session.learn(facts)
+        return before != (self.session.step, self.session.facts)
+
+    def message(self, entry: int) -> Message | None:
+        """An entry with its text, or None if the file no longer has it. Safe from any thread."""
+        if held := self.session.held.get(entry):
+            return held
+        entries = self.session.entries
+        kind, mark = entries.kinds[entry], entries.fingerprints[entry]
+        for record in self.source.fetch(entries.places[entry]):
+            try:
+                for event in self.agent.reader(None).read(record):
+                    if isinstance(event, Message) and event.kind == kind and fingerprint(event.text) == mark:
+                        return event
+            except _BAD_RECORD:
+                continue
+        return None
+
+    def text(self, entry: int) -> str:
+        message = self.message(entry)
+        return message.text if message else ""
+
+    def budget(self, settings: Settings, tokenizer: Tokenizer | None = None) -> Budget:
+        budget = measure(self.session, self.agent, settings, lambda entries: self._count(entries, tokenizer))
+        if self.whole or self.session.readings.live or self.session.boundaries.live:
+            return budget
+        return budget._replace(used=None, source=None)  # it would be the size of the tail alone
+
+    def _count(self, entries: Iterable[int], tokenizer: Tokenizer | None) -> int:
+        entries, estimates = list(entries), self.session.entries.tokens
+        estimate = sum(estimates[entry] for entry in entries)
+        if tokenizer is None or not tokenizer.exact or estimate > _TOKENIZED:
+            return estimate
+        known = self._counts
+        self._counts = {at: known[at] if at in known else tokenizer.count(self.text(at)) for at in entries}
+        return sum(self._counts.values())
+
+    def _take(self, items: Iterable[Item]) -> None:
+        session, read = self.session, self._reader.read
+        for place, line, record in items:
+            if isinstance(record, Unreadable):
+                session.skip(place, line, *record)
+                continue
+            try:
+                events = list(read(record))
+            except _BAD_RECORD:
+                session.skip(place, line, "not laid out as expected", f'{{"{record.get("type")}"')
+            except InputError as error:
+                raise InputError(f"{self.located.path}: {error}") from None
+            else:
+                session.add(place, line, events)

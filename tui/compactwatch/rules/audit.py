@@ -1,0 +1,177 @@
+"""Judge each rule against all that the model gets after a compaction."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from compactwatch.events import Instruction, Kind
+from compactwatch.rules.carriers import Carriers, gives_rules
+from compactwatch.rules.find import rule_key
+from compactwatch.rules.judge import Judgement, Summary
+from compactwatch.rules.ledger import Extra, Ledger, Rule
+from compactwatch.rules.verdicts import HARMED, Audit, Finding, worst_first
+from compactwatch.session.alerts import hidden_compaction
+from compactwatch.session.context import Cycle
+from compactwatch.session.fold import Session
+from compactwatch.session.records import Boundary
+
+Opinion = Callable[[str, str], Judgement | None]  # on a rule and a summary, if one is at hand
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the operator added to the session's rules, and took from them."""
+
+    extras: list[Extra] = field(default_factory=list)
+    dismissed: frozenset[str] = frozenset()  # texts
+
+
+class Auditor:
+    """Keeps what is settled, so that a new line costs little however long the session is."""
+
+    def __init__(
+        self, session: Session, text: Callable[[int], str], choices: Choices, opinion: Opinion | None = None
+    ) -> None:
+        self._session = session
+        self._text = text
+        self._choices = choices
+        self._dismissed = {rule_key(each) for each in choices.dismissed}
+        self._opinion = opinion
+        self._start()
+
+    def _start(self) -> None:
+        self.ledger = Ledger(self._session, self._text, self._choices.extras)
+        self._forks = self._session.forks
+        self._audits: dict[Boundary, tuple[Audit, int]] = {}  # each with the step at which it was made
+        self._since: tuple[Boundary | None, int, Carriers] | None = None
+
+    def catch_up(self, most: int = 1_000_000_000) -> bool:
+        """Find the rules in at `most` so many new messages. True if more are left."""
+        if self._forks != self._session.forks:
+            self._start()
+        return self.ledger.catch_up(most)
+
+    def reconsider(self) -> None:
+        """Second opinions have come in."""
+        self._audits = {
+            boundary: made
+            for boundary, made in self._audits.items()
+            if all(each.in_summary != "unknown" for each in made[0].findings)
+        }
+
+    def ready(self, number: int) -> Audit | None:
+        """A compaction's audit, if it is up to date."""
+        audit, step = self._audits.get(self._session.boundaries.live[number], (None, 0))
+        return audit if audit and (audit.settled or step == self._session.step) else None
+
+    def audit(self, number: int) -> Audit:
+        self.catch_up()
+        audit = self.ready(number) or self._audit(Cycle(self._session, number))
+        self._audits[audit.boundary] = audit, self._session.step
+        return audit
+
+    def now(self) -> list[Finding]:
+        """Every standing rule, and whether the model has it."""
+        self.catch_up()
+        cycle = Cycle(self._session)
+        last = {each.rule: each for each in self.audit(cycle.number).findings} if cycle.opening else {}
+        gap = hidden_compaction(self._session)
+        findings = []
+        for rule in self._rules():
+            if not rule.stands:
+                continue
+            finding = self._now(rule, last.get(rule), cycle)
+            if gap and rule.said_at < gap.step and finding.verdict not in HARMED:
+                finding = finding._replace(verdict="unknown", reason="a skipped record may be a compaction")
+            findings.append(finding)
+        return worst_first(findings)
+
+    def at_risk(self) -> list[Finding]:
+        """The standing rules that the next compaction could take, gravest first."""
+        track = self._session.instructions.live
+        resent = {said.instruction.name for said in track if said.instruction and said.instruction.assured}
+        findings = [each for each in self.now() if each.verdict != "resent" or not each.rule.homes & resent]
+        return sorted(findings, key=lambda each: each.rule.origin in ("file", "system"))
+
+    def _rules(self) -> list[Rule]:
+        return [rule for key, rule in self.ledger.rules.items() if key not in self._dismissed]
+
+    def _audit(self, cycle: Cycle) -> Audit:
+        session, boundary = self._session, cycle.opening
+        assert boundary
+        reply = cycle.first_reply()
+        request = cycle.first_request()
+        last_step = session.entries.steps[request.span.stop - 1]
+        rules = [rule for rule in self._rules() if rule.stood(boundary.step, last_step)]
+        text = self._text(boundary.summary) if rules and boundary.summary is not None else ""
+        summary = Summary(text) if text else None
+        carriers = Carriers(session, self._text, request.entries(session) if rules else ())
+        earlier = {name: each for name, (_, each) in cycle.earlier_instructions().items()}
+        findings = []
+        for rule in rules:
+            judged = (
+                summary.judge(rule.text) if summary else Judgement("unknown", None, boundary.event.no_summary)
+            )
+            if text and judged.verdict == "unknown" and self._opinion:
+                judged = self._opinion(rule.text, text) or judged
+            finding = Finding(rule, judged.verdict, judged.verdict, judged.evidence, judged.reason)
+            holder = carriers.holding(rule)
+            if judged.verdict == "contradicted":
+                pass
+            elif holder is not None:
+                place = self._place(holder, boundary)
+                finding = finding._replace(verdict="resent", place=place, reason=f"its words are in {place}")
+            elif judged.verdict == "kept":
+                finding = finding._replace(place="the summary")
+            elif why := _untold([earlier[name] for name in rule.homes if name in earlier], boundary, reply):
+                finding = finding._replace(verdict="unknown", reason=why)
+            findings.append(finding)
+        return Audit(cycle.number, boundary, worst_first(findings), settled=reply is not None)
+
+    def _now(self, rule: Rule, last: Finding | None, cycle: Cycle) -> Finding:
+        if last and last.verdict == "resent" and not last.place.startswith("a later"):
+            return last
+        if last is None and not rule.unsaid:
+            return Finding(rule, "resent", None, None, "no compaction since it was given", "the context")
+        holder = self._said_since(cycle).holding(rule)
+        if holder is None:
+            return last or Finding(rule, "lost", None, None, "pinned, and not yet said to the agent")
+        if last is None:
+            return Finding(rule, "resent", None, None, "no compaction since it was given", "the context")
+        if last.verdict == "contradicted" and holder in self._session.held:
+            return last  # a re-sent file doesn't settle a conflict with the summary; the operator's word does
+        place = self._place(holder, cycle.opening)
+        restored = last.in_summary != "kept"
+        return last._replace(
+            verdict="resent", place=place, reason=f"its words are in {place}", restored=restored
+        )
+
+    def _said_since(self, cycle: Cycle) -> Carriers:
+        """What the operator, a hook or a file has said in this cycle."""
+        session = self._session
+        if self._since is None or self._since[0] is not cycle.opening:
+            self._since = cycle.opening, cycle.span.start, Carriers(session, self._text)
+        _, start, carriers = self._since
+        carriers.add(at for at in session.sent(range(start, cycle.span.stop)) if gives_rules(session, at))
+        self._since = cycle.opening, cycle.span.stop, carriers
+        return carriers
+
+    def _place(self, entry: int, boundary: Boundary | None) -> str:
+        kind = self._session.entries.kind(entry)
+        if kind in (Kind.SYSTEM, Kind.FILE):
+            label = self._session.held[entry].label
+            return f"the {label}" if kind is Kind.SYSTEM else Path(label).name
+        if kind is Kind.RETAINED or (boundary and entry < boundary.entry):
+            return "a retained message"
+        return "a later message" if kind is Kind.USER else "a hook's output or a command's record"
+
+
+def _untold(homes: list[Instruction], boundary: Boundary, first_reply: int | None) -> str | None:
+    """Why the file doesn't tell whether a rule that we can't find is still there."""
+    if first_reply is None and any(each.resend == "logged" for each in homes):
+        return "whether it is sent again shows only with the next request"
+    if any(each.resend == "unsure" for each in homes):
+        return "not in the summary, and the session doesn't log whether its file was sent again"
+    if boundary.event.keep_unknown:
+        return "not in the summary, and the session doesn't say which messages were kept"
+    return None

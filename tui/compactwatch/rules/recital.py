@@ -1,0 +1,35 @@
+"""Say rules back to the agent, whole and in the user's words."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from compactwatch.text import one_line
+
+MAX_LENGTH = 4800  # the longest paste tried on a real agent was 4,891 characters
+_SIGNATURE = "(via compactwatch)"
+REMIND = f"These rules of mine still apply {_SIGNATURE}:"
+STEER = f"Copy these standing rules into the summary word for word {_SIGNATURE}:"
+
+
+class Recital(NamedTuple):
+    text: str  # empty if no rule fits
+    included: list[str]
+    left_out: list[str]
+
+
+def recite(opening: str, rules: Iterable[str], limit: int = MAX_LENGTH) -> Recital:
+    """One line, so that no rule starts a line and acts as a command. Give the gravest rules first."""
+    text, included, left_out = opening, [], []
+    for rule in rules:
+        item = f' [{len(included) + 1}] "{one_line(rule)}"'
+        if len(text) + len(item) <= limit:
+            text += item
+            included.append(rule)
+        else:
+            left_out.append(rule)
+    return Recital(text if included else "", included, left_out)
+
+
+def is_recital(text: str) -> bool:
+    """Our own messages repeat rules; they give no new ones."""
+    return _SIGNATURE in text[:200]

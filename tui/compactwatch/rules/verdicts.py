@@ -1,0 +1,59 @@
+"""What an audit finds."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from compactwatch.rules.ledger import Rule
+from compactwatch.session.records import Boundary
+
+InSummary = Literal["kept", "weakened", "contradicted", "lost", "unknown"]
+Verdict = Literal["kept", "weakened", "contradicted", "lost", "unknown", "resent"]
+
+WORST_FIRST: tuple[Verdict, ...] = ("contradicted", "lost", "weakened", "unknown", "kept", "resent")
+HARMED = WORST_FIRST[:3]
+GLYPHS: dict[Verdict, str] = dict(zip(WORST_FIRST, "≠✗≈?✓↻", strict=True))
+
+
+class Finding(NamedTuple):
+    """One rule, after one compaction or now."""
+
+    rule: Rule
+    verdict: Verdict
+    in_summary: InSummary | None  # None before any compaction has touched it
+    evidence: str | None
+    reason: str
+    place: str = ""  # where the model still has it
+    restored: bool = False  # it had been harmed, and was said again
+
+
+@dataclass(frozen=True)
+class Audit:
+    """One compaction and its findings, worst first."""
+
+    number: int  # from 0, along the live branch
+    boundary: Boundary
+    findings: list[Finding]
+    settled: bool  # the first request after it has been made, so nothing here will change
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda each: (WORST_FIRST.index(each.verdict), not each.restored))
+
+
+def harmed(findings: Iterable[Finding]) -> list[Finding]:
+    return [each for each in findings if each.verdict in HARMED]
+
+
+def tally(findings: Iterable[Finding]) -> list[tuple[Verdict, int]]:
+    counts = Counter(each.verdict for each in findings)
+    return [(verdict, counts[verdict]) for verdict in WORST_FIRST if counts[verdict]]
+
+
+def outcome(findings: list[Finding]) -> str:
+    """A compaction's result in a few words. It says "nothing lost" only if no verdict is unknown."""
+    troubled = [f"{count} {verdict}" for verdict, count in tally(findings) if verdict in WORST_FIRST[:4]]
+    if troubled:
+        return ", ".join(troubled)
+    return "nothing lost" if findings else "no rules found"
