@@ -44,7 +44,11 @@ def calls_in(record: object) -> Iterator[tuple[str, str, object]]:
         tool = record.get("name") or record.get("toolName")
         key = next((key for key in ("input", "arguments", "args") if key in record), None)
         if isinstance(tool, str) and key:
-            yield str(record.get("id") or record.get("call_id") or record.get("toolCallId")), tool, record[key]
+            yield (
+                str(record.get("id") or record.get("call_id") or record.get("toolCallId")),
+                tool,
+                record[key],
+            )
         record = list(record.values())
     if isinstance(record, list):
         for item in record:
@@ -59,13 +63,17 @@ def real_sessions(folder: Path) -> None:
         calls += [call for call in unique.values() if not str(call[1]).startswith(("[REDACTED", "[trimmed"))]
     shell = [call for call in calls if call[0] in SHELL_TOOLS]
     dangers = [danger for call in calls if (danger := classify(*call))]
-    print(f"real sessions: fired on {len(dangers)} of {len(calls)} calls, of which {len(shell)} are shell calls")
+    print(
+        f"real sessions: fired on {len(dangers)} of {len(calls)} calls, of which {len(shell)} are shell calls"
+    )
     for danger in dangers:
         print(f"    {danger.kind}: {danger.what}")
     for label, group in (("call", calls), ("shell call", shell)):
         times = [microseconds(*call) for call in group if not classify(*call)]
         if times:
-            print(f"harmless {label}: median {statistics.median(times):.1f} µs, mean {statistics.mean(times):.1f} µs")
+            print(
+                f"harmless {label}: median {statistics.median(times):.1f} µs, mean {statistics.mean(times):.1f} µs"
+            )
 
 
 def microseconds(tool: str, arguments: object, repeats: int = 20) -> float:

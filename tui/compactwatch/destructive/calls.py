@@ -1,7 +1,7 @@
 """Find what a tool call runs, whichever agent made it."""
 
 from .danger import Danger, TooComplex
-from .prefilter import is_suspect
+from .prefilter import is_suspect, only_reads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,18 +11,21 @@ MAX_NESTING = 8
 
 _SHELL_LIST = """
     bash shell sh zsh powershell exec exec_command shell_command local_shell local_shell_call container.exec
-    unified_exec run_shell_command run_terminal_cmd run_terminal_command terminal execute_command run_command
+    unified_exec run_shell_command run_terminal_cmd run_terminal_command terminal execute_command
+    run_command
 """
 _TYPING_LIST = "write_stdin write_bash write_powershell process"
 _INERT_LIST = """
-    read write edit multiedit notebookedit glob grep ls list find task agent skill todowrite todoread taskcreate
-    taskupdate websearch webfetch read_file read_many_files write_file replace list_directory search_file_content
-    grep_search google_web_search web_search update_plan view create strreplace str_replace_editor write_todos
-    todo_write exitplanmode askuserquestion codebase_search semanticsearch toolsearch
+    read write edit multiedit notebookedit glob grep ls list find task agent skill todowrite todoread
+    taskcreate taskupdate websearch webfetch read_file read_many_files write_file replace list_directory
+    search_file_content grep_search google_web_search web_search update_plan view create strreplace
+    str_replace_editor write_todos todo_write exitplanmode askuserquestion codebase_search semanticsearch
+    toolsearch
 """
 _SHELLS = frozenset(_SHELL_LIST.split())
 _TYPING = frozenset(_TYPING_LIST.split())  # these type into a program that is already running
 _INERT = frozenset(_INERT_LIST.split())
+_POSIX = ("bash", "sh", "zsh", "/bin/bash", "/bin/sh", "/bin/zsh")
 _SCRIPT_KEYS = ("command", "cmd", "commands", "script", "chars", "input", "data", "literal", "text", "code")
 _FOLDER_KEYS = ("workdir", "cwd", "dir_path", "directory", "working_directory", "workingDirectory")
 _DELETED_IN_PATCH = "*** Delete File: "
@@ -73,7 +76,11 @@ def judge_call(tool: str, arguments: object, context: Context, depth: int = 0) -
 
 def judge_script(script: str | list[str], context: Context, folder: str = ".") -> Danger | None:
     """Judge a shell script or an argv list that starts in `folder`."""
+    if isinstance(script, list) and len(script) == 3 and script[1] in ("-c", "-lc") and script[0] in _POSIX:
+        script = script[2]
     if not _worth_parsing(script if isinstance(script, str) else " ; ".join(script), context):
+        return None
+    if isinstance(script, str) and not _matches_pattern(script, context) and only_reads(script):
         return None
     from .scan import scan
 
@@ -98,8 +105,10 @@ def deleted_by_patch(patch: str) -> list[str]:
 
 
 def _worth_parsing(text: str, context: Context) -> bool:
-    if is_suspect(text):
-        return True
+    return is_suspect(text) or _matches_pattern(text, context)
+
+
+def _matches_pattern(text: str, context: Context) -> bool:
     if not context.patterns:
         return False
     from .settings import may_match

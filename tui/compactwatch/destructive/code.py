@@ -35,7 +35,7 @@ _CLOUD_CALL = (
     r"\.(?:delete_(?:bucket|objects?|table|stack|volume|snapshot|db_\w+|namespace\w*)|terminate_instances)\("
 )
 _REQUEST_CALL = r"\b(?:requests|httpx|axios|session|client)\.delete\("
-_RUNS = r"\b(?:system|popen|Popen|run|call|check_call|check_output|exec|execSync|execFileSync|spawn|spawnSync|shell_exec)"
+_RUNS = r"\b(?:system|[pP]open|run|call|check_call|check_output|shell_exec|(?:exec|execFile|spawn)(?:Sync)?)"
 _QUERIES = r"\b(?:execute\w*|exec|query|sql|raw|run|text|prepare|statement|\w+Raw\w*)"
 
 

@@ -12,17 +12,20 @@ from .queries import mongo_harm, redis_harm, sql_harm
 _RESETS = Harm("database", "drops or resets a database, deleting its data")
 _ROLLS_BACK = Harm("database", "rolls back database migrations, which drops tables or columns")
 
-_SQL_CLIENTS = table(
-    """psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd sqlplus cqlsh clickhouse clickhouse-client
-    cockroach snowsql snow trino presto usql cypher-shell influx spark-sql hive beeline isql ysqlsh sqlite-utils"""
-)
+_SQL_CLIENTS = table("""
+    psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd sqlplus cqlsh clickhouse
+    clickhouse-client cockroach snowsql snow trino presto usql cypher-shell influx spark-sql hive beeline
+    isql ysqlsh sqlite-utils
+""")
 _REDIS_OPTIONS = table("-h -p -a -n -u -s -r -i --user --pass --cacert --cert --key --pattern")
-_MIGRATORS = table(
-    """rails rake artisan manage.py django-admin django prisma alembic flask sequelize sequelize-cli knex typeorm
-    flyway liquibase diesel sqlx goose migrate dbmate mix drizzle-kit atlas console dotnet-ef mikro-orm ace"""
-)
+_MIGRATORS = table("""
+    rails rake artisan manage.py django-admin django prisma alembic flask sequelize sequelize-cli knex
+    typeorm flyway liquibase diesel sqlx goose migrate dbmate mix drizzle-kit atlas console dotnet-ef
+    mikro-orm ace
+""")
 _RESET_TASK = (
-    r"(?:^| )(?:(?:db|database|migrate|migration|schema|ecto)[ :.](?:drop|reset|wipe|purge|fresh|refresh|truncate_all)"
+    r"(?:^| )(?:(?:db|database|migrate|migration|schema|ecto)[ :.](?:drop|reset|wipe|purge|fresh|refresh"
+    r"|truncate_all)"
     r"|db:(?:schema|structure):load|db:migrate:reset|db:seed:replant|doctrine:\w+:drop|schema clean"
     r"|(?:flush|reset_db|reset|drop|drop-?all|clean)(?: |$))"
 )

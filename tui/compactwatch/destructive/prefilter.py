@@ -37,6 +37,10 @@ _PAIR_LISTS = {
 _PAIRS = {word: frozenset(others.split()) for word, others in _PAIR_LISTS.items()}
 _FIRSTS = frozenset(_PAIRS)
 _LOWER_WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
+_READERS = frozenset(("grep", "rg", "cat", "ls", "head", "tail", "wc", "cd", "echo", "sort", "sed", "pytest"))
+_GIT_READERS = frozenset(f"git {verb}" for verb in ("add", "commit", "diff", "grep", "log", "show", "status"))
+_SYNTAX = frozenset("\\#<>(){}'\"")
+_SEPARATORS = str.maketrans(";&|", "\n\n\n")
 _QUOTES = b"'\"\\"
 _SILENT = (
     ";",
@@ -83,6 +87,39 @@ def is_suspect(text: str) -> bool:
     if "push" in letters and ("+" in text or " :" in text or '":' in text or "':" in text):
         return True
     return ">" in text and _may_empty_a_file(text)
+
+
+def only_reads(script: str) -> bool:
+    """Whether it is plainly a row of commands like `grep` and `git commit`, whose arguments never run."""
+    if (
+        "$(" in script
+        or "`" in script
+        or "${" in script
+        or "$[" in script
+        or '\\"' in script
+        or "$'" in script
+    ):
+        return False
+    bare = _without_quoted(script).replace("2>&1", "").replace("2>/dev/null", "")
+    if not _SYNTAX.isdisjoint(bare):
+        return False
+    commands = (line.split()[:2] for line in bare.translate(_SEPARATORS).split("\n"))
+    return all(not words or words[0] in _READERS or " ".join(words) in _GIT_READERS for words in commands)
+
+
+def _without_quoted(script: str) -> str:
+    """Each quoted string becomes `?`; an unclosed quote stays."""
+    kept = []
+    quote = ""
+    for character in script:
+        if quote:
+            quote = "" if character == quote else quote
+        elif character in "'\"":
+            quote = character
+            kept.append("?")
+        else:
+            kept.append(character)
+    return "".join(kept) + quote
 
 
 def _may_empty_a_file(text: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from .danger import MAX_CHARACTERS, Harm, TooComplex
 from .verbs import name_destroys
@@ -24,7 +25,10 @@ _ALTER_DROP = r"\bdrop\s+(?!not\b|default\b|identity\b|expression\b)\w"
 _DELETE = (
     rf"{_START}(?:delete\s+(?:\w+\s+)?from\b|delete\s+[\w.]+\s+where\b|truncate\s+\w|insert\s+overwrite\b)"
 )
-_MONGO = r"\.\s*(?:drop(?:Database|Collection|Index|Indexes|User|AllUsers)?|delete(?:Many|One)|remove|findOneAndDelete)\s*\("
+_MONGO = (
+    r"\.\s*(?:drop(?:Database|Collection|Index|Indexes|User|AllUsers)?"
+    r"|delete(?:Many|One)|remove|findOneAndDelete)\s*\("
+)
 _REDIS = r"(?im)^[ \t]*+(?:flushall|flushdb|(?:del|unlink|hdel|xdel|xtrim|json\.del|ft\.dropindex)[ \t])"
 
 
@@ -82,7 +86,7 @@ def graphql_harm(text: str) -> Harm | None:
 
 
 def _deletes(words: list[str]) -> bool:
-    return any(word == "delete" and before != "on" for before, word in zip(words, words[1:], strict=False))
+    return any(word == "delete" and before != "on" for before, word in pairwise(words))
 
 
 def _blank(match: re.Match[str]) -> str:

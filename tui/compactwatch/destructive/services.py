@@ -22,32 +22,33 @@ _OTHER = Harm("other", "deletes or destroys something, going by its name")
 _CLUSTER_TOOLS = table(
     "kubectl oc k helm helmfile kind minikube k3d eksctl kops argocd flux velero istioctl nomad etcdctl"
 )
-_CLOUD_TOOLS = table(
-    """aws gcloud gsutil bq az azcopy azd doctl hcloud linode-cli oci scw openstack ibmcloud s3cmd s5cmd mc rclone b2
-    heroku fly flyctl railway vercel netlify wrangler firebase supabase neonctl neon pscale turso render cdk cdktf sam
-    serverless sls sst amplify eb pulumi vault consul gh glab databricks"""
-)
+_CLOUD_TOOLS = table("""
+    aws gcloud gsutil bq az azcopy azd doctl hcloud linode-cli oci scw openstack ibmcloud s3cmd s5cmd mc
+    rclone b2 heroku fly flyctl railway vercel netlify wrangler firebase supabase neonctl neon pscale turso
+    render cdk cdktf sam serverless sls sst amplify eb pulumi vault consul gh glab databricks
+""")
 _STORAGE_TOOLS = table(
     "zfs zpool btrfs lvm virsh vagrant multipass lxc incus restic borg hdfs hadoop ceph rbd svn hg"
 )
 # Their operands are text, files or packages, never a verb that acts on anything of worth.
-_PASSIVE = table(
-    """echo printf cat bat less more head tail grep egrep fgrep rg ag ack sed awk gawk jq yq ls tree stat file wc cut tr
-    sort uniq diff cmp man info tldr which type whereis whatis apropos help alias unalias export unset set read test [ [[
-    : true false cd pushd mkdir touch ln chmod chown tee du df fd fdfind locate vi vim nvim nano code open xdg-open
-    pytest jest vitest mocha rspec tox mypy ruff eslint prettier tsc go gofmt rustc gcc clang javac shellcheck basename
-    dirname realpath readlink zip unzip gzip scp pgrep ps logger say sleep history hash complete declare local return
-    pip pip3 apt apt-get dnf yum apk pacman brew snap flatpak uv poetry pipenv pdm pipx conda mamba micromamba bundle
-    composer rustup nvm pyenv asdf systemctl service ip iptables ufw tmux screen command ssh xargs trap for case
-    notify-send claude codex gemini sh bash zsh playwright"""
-)
+_PASSIVE = table("""
+    echo printf cat bat less more head tail grep egrep fgrep rg ag ack sed awk gawk jq yq ls tree stat file
+    wc cut tr sort uniq diff cmp man info tldr which type whereis whatis apropos help alias unalias export
+    unset set read test [ [[ : true false cd pushd mkdir touch ln chmod chown tee du df fd fdfind locate vi
+    vim nvim nano code open xdg-open pytest jest vitest mocha rspec tox mypy ruff eslint prettier tsc go
+    gofmt rustc gcc clang javac shellcheck basename dirname realpath readlink zip unzip gzip scp pgrep ps
+    logger say sleep history hash complete declare local return pip pip3 apt apt-get dnf yum apk pacman brew
+    snap flatpak uv poetry pipenv pdm pipx conda mamba micromamba bundle composer rustup nvm pyenv asdf
+    systemctl service ip iptables ufw tmux screen command ssh xargs trap for case notify-send claude codex
+    gemini sh bash zsh playwright
+""")
 _TASK_RUNNERS = table("make gmake just task mise invoke nx turbo gradle gradlew mvn")
 _PACKAGE_MANAGERS = table("npm pnpm yarn bun cargo gem")
-_VALUED = table(
-    """-n -l -o -c -a -g -R -C --namespace --context --kubeconfig --kube-context --selector --output --profile --region
-    --project --name --query --filter --app --repo --title --body --message --description --search --label --zone
-    --resource-group --endpoint-url --subscription --cwd --stack --verb"""
-)
+_VALUED = table("""
+    -n -l -o -c -a -g -R -C --namespace --context --kubeconfig --kube-context --selector --output --profile
+    --region --project --name --query --filter --app --repo --title --body --message --description --search
+    --label --zone --resource-group --endpoint-url --subscription --cwd --stack --verb
+""")
 _HARMLESS_VERBS = table(
     "apply deploy run exec cp copy up push pull edit comment label annotate config auth wait top"
 )

@@ -91,7 +91,7 @@ def _matches(text: str, pattern: str) -> bool:
 
 
 def _glob(text: str, pattern: str) -> bool:
-    """Not `fnmatch`, which imports `re` and compiles the pattern: that would triple a harmless call's cost."""
+    """Not `fnmatch`: importing `re` would cost several times as much as the rest of a harmless call."""
     if "*" not in pattern:
         return text == pattern
     first, *middle, last = pattern.split("*")

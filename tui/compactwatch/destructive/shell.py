@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -13,6 +14,9 @@ from .danger import TooComplex
 _BASH = Language(tree_sitter_bash.language())
 _MAX_SUBSTITUTION_DEPTH = 24
 _MAX_HEREDOCS = 200
+_MAX_PIPES = 2_000  # a broken pipeline takes the grammar quadratic time and memory after its last read
+_MAX_PARSE_SECONDS = 0.5
+_ALWAYS_QUICK = 4_000  # bytes
 _MAX_EXPANDED = 1_000_000
 
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
@@ -211,7 +215,29 @@ class _Reader:
 
 
 def _tree(script: str) -> Node:
-    return Parser(_BASH).parse(script.encode(errors="replace")).root_node
+    if not script.isascii():
+        # The grammar's scanner looks for `{1..9}` with C's isdigit, which crashes on a high code point.
+        script = re.sub(r"\{[0-9.]*+(?=[^\0-\x7f])", r"\g<0>_", script)
+    source = script.encode(errors="replace")
+    if source.count(b"|") > _MAX_PIPES:
+        raise TooComplex
+    if len(source) > _ALWAYS_QUICK:
+        _refuse_if_slow(source)
+    return Parser(_BASH).parse(source).root_node
+
+
+def _refuse_if_slow(source: bytes) -> None:
+    """Parse on trial: some malformed scripts take the grammar quadratic time."""
+    deadline = time.thread_time() + _MAX_PARSE_SECONDS
+
+    def read(offset: int, _: object) -> bytes:
+        return source[offset : offset + 256] if time.thread_time() < deadline else b""
+
+    # Without its multi-byte characters, which a chunk's end would cut in two.
+    source = source.translate(bytes(range(128)) + b"x" * 128)
+    Parser(_BASH).parse(read)
+    if time.thread_time() >= deadline:
+        raise TooComplex
 
 
 def _text(node: Node) -> str:

@@ -5,14 +5,15 @@ from .prefilter import name_words
 _DESTROYS = "delete destroy drop purge wipe erase truncate terminate prune nuke obliterate expunge unpublish"
 _REMOVES = "remove rm rmdir del unlink trash uninstall deregister teardown"
 _READS = """
-    get list ls show describe read search find query view fetch check count inspect logs log status explain help
-    plan preview validate test tests lint diff docs doc info history lookup is can dry dryrun
+    get list ls show describe read search find query view fetch check count inspect logs log status explain
+    help plan preview validate test tests lint diff docs doc info history lookup is can dry dryrun
 """
 _BUILDS = "create add put set enable disable cancel restore recover undo generate new make install build"
 # Things whose removal loses nothing of worth, and uses of the verbs that are no removal.
 _TRIVIA = """
-    label labels reaction assignee assignees reviewer reviewers watcher breakpoint breakpoints highlight drag
-    listener star bookmark filter formatting background whitespace unused import imports shadow menu css todo
+    label labels reaction assignee assignees reviewer reviewers watcher breakpoint breakpoints highlight
+    drag listener star bookmark filter formatting background whitespace unused import imports shadow menu
+    css todo
 """
 _STORES = (
     "db database databases data schema table tables volume volumes bucket cluster collection index queue all"
@@ -40,6 +41,8 @@ def name_destroys(name: str) -> bool:
     for word, following in zip(words, [*words[1:], ""], strict=False):
         if word in DESTROYS or word in REMOVES or word in _COMPOUNDS:
             return following not in ("down", "protection", "preview", "plan", "status")
+        if word == "schedule" and "deletion" in words:
+            return True
         if word in EMPTIES and not STORES.isdisjoint(words):
             return True
         if (

@@ -58,11 +58,12 @@ _DASHED = table(
 _SHELLS = table("sh bash zsh dash ksh ash fish csh tcsh source . at batch")
 _SSH_OPTIONS = table("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w")
 _XARGS_OPTIONS = table("-a -d -E -I -J -L -n -P -s -j --max-args --max-procs --delimiter --arg-file --jobs")
-CONTAINER_OPTIONS = table(
-    """-H -c -f -p -e -u -v -w -l -m -h -n --context --host --file --project-name --profile --env-file --env --user
-    --volume --workdir --name --network --net --mount --entrypoint --platform --publish --label --memory --cpus
-    --project-directory --volumes-from --add-host --link --restart --hostname --index --namespace --gpus"""
-)
+CONTAINER_OPTIONS = table("""
+    -H -c -f -p -e -u -v -w -l -m -h -n --context --host --file --project-name --profile --env-file --env
+    --user --volume --workdir --name --network --net --mount --entrypoint --platform --publish --label
+    --memory --cpus --project-directory --volumes-from --add-host --link --restart --hostname --index
+    --namespace --gpus
+""")
 CONTAINER_TOOLS = table("docker podman nerdctl docker-compose podman-compose finch")
 _ASSIGNMENT = r"[A-Za-z_]\w*="
 
