@@ -8,6 +8,14 @@ from compactwatch.agents.base import Agent
 # In the order in which they are asked about a file: a format comes before any that it resembles.
 _MODULES = {
     "claude-code": "claude_code",
+    "codex": "codex",
+    "cursor": "cursor",
+    "openclaw": "openclaw",
+    "pi": "pi",
+    "gemini": "gemini",
+    "qwen": "qwen",
+    "copilot": "copilot",
+    "opencode": "opencode",
     "plain": "plain",
 }
 

@@ -70,8 +70,8 @@ class Agent(ABC):
     # Its records
 
     @abstractmethod
-    def recognises(self, record: Record) -> bool:
-        """Whether this record, one of a file's first, shows the file to be this agent's."""
+    def recognises(self, head: list[Record], path: Path) -> bool:
+        """Whether a file of JSON lines is this agent's, by its first records."""
 
     @abstractmethod
     def reader(self, path: Path | None) -> Reader: ...

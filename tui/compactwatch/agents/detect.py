@@ -5,11 +5,12 @@ from itertools import islice
 from compactwatch import agents
 from compactwatch.agents.base import Agent, Located
 from compactwatch.errors import InputError
-from compactwatch.sources.base import Record, Source
+from compactwatch.sources.base import Source
 from compactwatch.sources.lines import Lines, opened
 
 _SQLITE = b"SQLite format 3\0"
 _FIRST_LINES = 200
+_FIRST_RECORDS = 30
 
 
 def detect(located: Located) -> tuple[Agent, Located]:
@@ -22,8 +23,10 @@ def detect(located: Located) -> tuple[Agent, Located]:
         raise InputError(f"{located.path} is empty")
     if start.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise InputError(f"{located.path} is UTF-16: save it as UTF-8")
-    for _, _, record in islice(Lines(located.path).read(), _FIRST_LINES):
-        if isinstance(record, dict) and (agent := _writer(record)):
+    items = islice(Lines(located.path).read(), _FIRST_LINES)
+    head = list(islice((record for _, _, record in items if isinstance(record, dict)), _FIRST_RECORDS))
+    for agent in agents.every():
+        if head and agent.recognises(head, located.path):
             return agent, located._replace(id=None)
     hint = " (it is a JSON array: write one object a line)" if start.lstrip().startswith(b"[") else ""
     raise InputError(f"{located.path} is not a session of any agent that compactwatch knows{hint}")
@@ -36,10 +39,6 @@ def source_of(agent: Agent, located: Located) -> Source:
     from compactwatch.sources.database import Database
 
     return Database(located.path, agent.store(located))
-
-
-def _writer(record: Record) -> Agent | None:
-    return next((agent for agent in agents.every() if agent.recognises(record)), None)
 
 
 def _in_store(located: Located) -> tuple[Agent, Located]:

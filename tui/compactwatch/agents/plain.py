@@ -91,11 +91,12 @@ class Plain(Agent):
     command = "/summarize"
     confirm = True
 
-    def recognises(self, record: Record) -> bool:
-        kind = _word(record, "type")
-        if kind in ("session", "compaction"):
-            return "version" not in record and "parentId" not in record
-        return _word(record, "role") in _ROLES and ("content" in record or "tool_calls" in record)
+    def recognises(self, head: list[Record], path: Path) -> bool:
+        return any(
+            _word(record, "type") in ("session", "compaction")
+            or (_word(record, "role") in _ROLES and ("content" in record or "tool_calls" in record))
+            for record in head
+        )
 
     def reader(self, path: Path | None) -> Reader:
         return PlainReader(path)

@@ -19,7 +19,9 @@ class Recital(NamedTuple):
 
 def recite(opening: str, rules: Iterable[str], limit: int = MAX_LENGTH) -> Recital:
     """One line, so that no rule starts a line and acts as a command. Give the gravest rules first."""
-    text, included, left_out = opening, [], []
+    text = opening
+    included: list[str] = []
+    left_out: list[str] = []
     for rule in rules:
         item = f' [{len(included) + 1}] "{one_line(rule)}"'
         if len(text) + len(item) <= limit:

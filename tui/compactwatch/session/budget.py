@@ -79,15 +79,17 @@ def _size(cycle: Cycle, count: Count) -> tuple[int | None, int, Literal["reporte
     session = cycle.session
     if reading := cycle.last_reading():
         start = reading.entry
-        while not reading.output and start > cycle.span.start and session.is_reply(start - 1):
+        while start > cycle.span.start and session.is_reply(start - 1):
             start -= 1
-        return reading.tokens, reading.output + count(session.sent(range(start, cycle.span.stop))), "reported"
+        reply = sum(session.entries.tokens[start : reading.entry])  # some agents log the output count early
+        later = count(session.sent(range(reading.entry, cycle.span.stop)))
+        return reading.tokens, max(reading.output, reply) + later, "reported"
     if session.facts.sizeless:
         return None, 0, None
     if cycle.opening and (after := cycle.opening.event.tokens_after):
         start = (cycle.opening.summary or cycle.opening.entry) + 1
         return after, count(session.sent(range(start, cycle.span.stop))), "estimated"
-    return count(cycle.last_request().entries(session)) + (session.unlogged or 0), 0, "estimated"
+    return count(cycle.last_request().entries(session)) + session.unlogged, 0, "estimated"
 
 
 def _window(

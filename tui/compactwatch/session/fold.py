@@ -45,7 +45,7 @@ class Session:
         self.failures: list[str] = []
         self.skipped_lines = 0
         self.peak = 0  # the largest request that the present model took
-        self.unlogged: int | None = None  # tokens in every request that the file doesn't show, such as tools
+        self.unlogged = 0  # tokens in every request that the file doesn't show, such as tools
         self.forks = 0
         self.step = -1
         self._place = self._line = 0
@@ -54,11 +54,12 @@ class Session:
         self._open_calls: dict[str, int] = {}
         self._texts: dict[str, str] = {}  # one copy of each instruction, however often it is sent
         self._reply = ""
+        self._cycle_start: int | None = 0  # an entry, until the cycle has its first reading
 
     def sequel(self) -> "Session":
         """An empty session for a later part of the same file."""
         later = Session()
-        later.facts, later.unlogged = self.facts, self.unlogged
+        later.facts, later.unlogged, later._cycle_start = self.facts, self.unlogged, None
         return later
 
     def add(self, place: int, line: int, events: Iterable[Event]) -> None:
@@ -121,10 +122,10 @@ class Session:
     def _usage(self, usage: Usage) -> None:
         if usage.tokens <= 0:
             return
-        if self.unlogged is None:
-            span = range(self.boundaries.live[-1].entry if self.boundaries.live else 0, len(self.entries))
+        if self._cycle_start is not None:
+            span, self._cycle_start = range(self._cycle_start, len(self.entries)), None
             rest = usage.tokens - sum(self.entries.tokens[at] for at in span if not self.is_reply(at))
-            self.unlogged = rest if 0 < rest < _MOST_UNLOGGED else 0
+            self.unlogged = rest if 0 < rest < _MOST_UNLOGGED else self.unlogged
         if usage.reply and usage.reply == self._reply and self.readings.live:
             last = self.readings.live[-1]
             last.entry, last.tokens, last.output = len(self.entries), usage.tokens, usage.output
@@ -143,7 +144,7 @@ class Session:
         boundary = Boundary(self.step, entry, self._line or None, event._replace(keep=()), kept)
         boundary.model = self.facts.model
         self.boundaries.add(boundary)
-        self._reply = ""
+        self._reply, self._cycle_start = "", entry
 
     def _trim(self, trim: Trim) -> None:
         self._hold(Message(Kind.TRIM, trim.text))

@@ -7,10 +7,12 @@ from pathlib import Path
 from compactwatch.agents.base import Agent, Located, Process, Reader
 from compactwatch.agents.claude_code import pane, places
 from compactwatch.agents.claude_code.reader import ClaudeReader
+from compactwatch.agents.fields import mapping
 from compactwatch.agents.screen import Look, Screen
 from compactwatch.events import Facts
 from compactwatch.sources.base import Record
 
+_OWN_TYPES = ("attachment", "file-history-snapshot", "queue-operation", "permission-mode")
 _RESERVE = 33_000
 _RESERVE_BEFORE = ((2, 1, 30), 45_000)  # public sessions compact at 155k up to 2.1.14 and at 167k from 2.1.36
 _COMPACTION_WINDOW = 400_000  # of the models that have a million tokens without being asked
@@ -23,14 +25,14 @@ class ClaudeCode(Agent):
     programs = ("claude",)
     steerable = True
 
-    def recognises(self, record: Record) -> bool:
-        kind = record.get("type")
-        if kind in ("user", "assistant"):
-            message = record.get("message")
-            return isinstance(message, dict) and "content" in message
-        if kind == "system":
-            return record.get("subtype") == "compact_boundary"
-        return kind in ("attachment", "file-history-snapshot", "queue-operation", "permission-mode")
+    def recognises(self, head: list[Record], path: Path) -> bool:
+        return any(
+            (record.get("type") in ("user", "assistant") and "content" in mapping(record.get("message")))
+            or record.get("subtype") == "compact_boundary"
+            or record.get("type") in _OWN_TYPES
+            or "leafUuid" in record
+            for record in head
+        )
 
     def reader(self, path: Path | None) -> Reader:
         return ClaudeReader(path)

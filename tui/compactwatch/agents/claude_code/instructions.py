@@ -57,6 +57,7 @@ def skill(text: str, name: str = "") -> Instruction:
 
 def _system_prompt(parts: list[str], subagent: bool) -> Iterator[Instruction]:
     vendors = [part.lstrip().startswith(_BUILT_IN) for part in parts]
+    own: list[str]
     if subagent or (parts and vendors[-1]):
         built_in, own = parts, []
     else:

@@ -48,7 +48,7 @@ def from_user(record: Record, text: str, time: Time) -> Iterator[Event]:
 
 
 def by_human(record: Record) -> bool:
-    return mapping(record.get("origin")).get("kind", "human") == "human"
+    return mapping(record.get("origin")).get("kind") in (None, "human")
 
 
 def is_prompt(text: str) -> bool:
