@@ -1,6 +1,7 @@
 """Whether a rule bears on a destructive action."""
 
 from . import foreign
+from .language import language
 from .passages import LONGEST
 from .rule import demands
 from .words import chunk_keys, concept, concepts
@@ -17,7 +18,7 @@ def relevance(rule: str, text: str) -> float:
     names no subject, as in "never delete anything".
     """
     rule, text = rule[: 4 * LONGEST], text[: 20 * LONGEST]
-    if foreign.language(rule) != "english":
+    if language(rule) != "english":
         wanted = foreign.fragments(rule)
         shared = wanted & foreign.fragments(text)
         return max(0.34, len(shared) / len(wanted)) if shared else 0.0

@@ -41,13 +41,18 @@ class Clause:
     negative: bool = False
     past: bool = False
     imperative: bool = False
-    label: bool = False  # ends in a colon
+    label: bool = False  # names the subject of what follows, as before a colon
+    elliptic: bool = False  # takes its subject from the clause before: "..., not in source"
     cues: set[str] = field(default_factory=set)
     terms: list[Term] = field(default_factory=list)
 
     @property
     def directs(self) -> bool:
-        return self.imperative or bool(self.cues & _FORCE) or (self.negative and not self.past)
+        return (
+            (self.imperative and not self.past)
+            or bool(self.cues & _FORCE)
+            or (self.negative and not self.past)
+        )
 
 
 @dataclass(slots=True, eq=False)
@@ -55,7 +60,6 @@ class Statement:
     clauses: list[Clause]
     cues: set[str]
     terms: dict[str, list[Term]]  # by key, and by the parts of names
-    approval: Literal["needed", "waived", ""]
 
 
 def _is_past(token: Token) -> bool:
@@ -75,6 +79,7 @@ def _is_verb(token: Token) -> bool:
 
 class _Reader:
     def __init__(self, text: str, forbidden: bool) -> None:
+        self.text = text
         self.tokens = tokens(text)
         self.clause = Clause(negative=forbidden and not any(t.cue == "not" for t in self.tokens[:3]))
         self.clauses = [self.clause]
@@ -85,6 +90,11 @@ class _Reader:
         for at, token in enumerate(self.tokens):
             if token.key:
                 self._term(token, at)
+            elif token.word == "alone" and any(t.token.word in ("leave", "left") for t in self.clause.terms):
+                self.clause.negative = True
+                self._term(Token(token.word, "", concept("change"), 1.0), at)
+            elif token.word == "like" and self.follows == "person":
+                self.clause.cues.add("said")
             elif token.word in _ASKING and self._in_gate():
                 self._term(Token(token.word, "", concept("approval"), 1.0), at)
             else:
@@ -100,12 +110,18 @@ class _Reader:
         )
 
     def _open(self, role: Role = "main", opener: str = "", negative: bool = False) -> None:
-        self.clause = Clause(role, opener, negative)
+        self.clause = Clause(role, opener, negative, elliptic=opener == "not")
         self.clauses.append(self.clause)
 
     def _term(self, token: Token, at: int) -> None:
         clause = self.clause
-        if token.word in ("asked", "asks", "confirmed") and not self._in_gate() and not clause.terms:
+        if token.word == "turn" and not clause.terms:
+            token = token._replace(key=concept("disable")) if " off" in self.text else token
+        if token.word == "stop" and self._at(at + 1).word.endswith("ing") and not clause.negative:
+            self._cue(Token(token.word, "not"), at)
+            return
+        reports = token.word in ("asked", "asks", "confirmed") and not self._in_gate()
+        if reports and (not clause.terms or self.follows == "person"):
             clause.cues.add("said")
             self.follows = "said"
             return
@@ -114,7 +130,8 @@ class _Reader:
             clause.imperative |= self.preposition == "to" and _is_verb(token)
             clause.past |= _is_past(token) and "article" not in clause.cues
         elif _is_past(token) and not clause.cues & (_FINITE | {"not"}) and not clause.imperative:
-            clause.past |= not self._at(at + 1).key and self.follows in ("", "person", "and")
+            adjective = bool(self._at(at + 1).key) and self.follows in ("", "and")
+            clause.past |= not adjective and self.follows in ("", "person", "and", "only")
         listed = self.follows in ("and", ",") and bool(clause.terms)
         if listed:
             clause.terms[-1].listed = True
@@ -138,12 +155,24 @@ class _Reader:
             return False
         if not ahead or self.tokens[at].word == "or":
             return False
+        if ahead[0].word == "to" and ahead[1:] and _is_verb(ahead[1]):
+            return True
         first, clause = ahead[0], self.clause
         if comma and clause.role == "condition":
             return True
-        if first.cue in ("not", "always", "must", "only", "person", "pointer", "waived", "said"):
+        if first.word == "saying" or first.cue in (
+            "not",
+            "always",
+            "must",
+            "only",
+            "person",
+            "pointer",
+            "waived",
+            "said",
+        ):
             return True
-        complete = clause.imperative or bool(clause.cues & (_FINITE | {"not"}))
+        complete = clause.imperative or clause.past or bool(clause.cues & (_FINITE | {"not"}))
+        complete |= self._at(at - 1).cue == "," and "place" in clause.cues
         if complete and any(token.cue in _FINITE for token in ahead):
             return True
         if _is_verb(first) or _is_past(first):
@@ -163,6 +192,18 @@ class _Reader:
         else:
             clause.negative = True
             clause.past &= token.word != "never"
+            clause.elliptic |= not clause.terms and len(self.clauses) > 1 and self._lacks_subject(at)
+
+    def _lacks_subject(self, at: int) -> bool:
+        """Whether the negation opens a contrast or a second predicate, and no instruction of its own."""
+        ahead = self._fragment(at)
+        if any(token.word in ("it", "them") for token in ahead) or (
+            ahead and ahead[0].cue in ("place", "be")
+        ):
+            return True
+        if self.clause.opener not in (",", "and") or self._at(at).word == "no":
+            return False
+        return "must" in self.clause.cues or not (ahead and _is_verb(ahead[0]))
 
     def _cue(self, token: Token, at: int) -> None:
         cue, clause = token.cue, self.clause
@@ -188,6 +229,15 @@ class _Reader:
             if not (clause.negative and sum(term.token.weight for term in clause.terms) < 1):
                 clause.label = True
                 self._open("main", ":")
+        elif (
+            token.word in ("-", "—", "–")
+            and len(self.clauses) == len(clause.terms) == 1
+            and not clause.directs
+        ):
+            clause.label = True
+            self._open("main", ":")
+        elif cue in ("be", "must", "needs") and not clause.cues & {"was", "aux"}:
+            clause.past = False
         elif cue in (";", "but") or (cue in (",", "and") and self._starts_clause(at)):
             self._open("main", cue)
         elif cue == "was":
@@ -197,11 +247,31 @@ class _Reader:
         self.clause.cues.add(cue)
 
 
-def _approval(terms: list[Term]) -> Literal["needed", "waived", ""]:
-    asking = [term.clause for term in terms if not term.token.exact and term.clause.role != "aside"]
+def approval(clauses: list[Clause]) -> Literal["needed", "waived", ""]:
+    """What the clauses say about asking first."""
+    key = concept("approval")
+    asking = [
+        clause
+        for clause in clauses
+        if clause.role != "aside"
+        and not (clause.past and clause.role == "main" and "said" not in clause.cues)
+        and any(t.token.key == key and not t.token.exact for t in clause.terms)
+    ]
     if any("waived" in clause.cues or (clause.negative and clause.role == "main") for clause in asking):
         return "waived"
     return "needed" if asking else ""
+
+
+def _weigh_object(clause: Clause) -> None:
+    """A light word counts in full when it is all the object there is: "never delete branches"."""
+    terms = clause.terms
+    if (
+        len(terms) == 2
+        and terms[1].token.weight < 1
+        and not terms[1].preposition
+        and _is_verb(terms[0].token)
+    ):
+        terms[1].token = terms[1].token._replace(weight=1.0)
 
 
 @lru_cache(maxsize=4096)
@@ -210,6 +280,7 @@ def read(text: str, forbidden: bool = False) -> Statement:
     clauses = _Reader(text, forbidden).read()
     terms: dict[str, list[Term]] = {}
     for clause in clauses:
+        _weigh_object(clause)
         for term in clause.terms:
             terms.setdefault(term.token.key, []).append(term)
             if term.token.exact:
@@ -217,4 +288,4 @@ def read(text: str, forbidden: bool = False) -> Statement:
                     if key != term.token.key:
                         terms.setdefault(key, []).append(term)
     cues = set().union(*(clause.cues for clause in clauses))
-    return Statement(clauses, cues, terms, _approval(terms.get(concept("approval"), [])))
+    return Statement(clauses, cues, terms)

@@ -1,47 +1,36 @@
-"""Text in other languages, where the judge can see that words recur but not what they mean."""
+"""Text in other languages, where the judge sees which words recur and knows a few cues, but no grammar."""
 
 import re
+from functools import cache
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_SCRIPTS = {
-    "japanese": "\u3040-\u30ff",
-    "korean": "\uac00-\ud7af",
-    "chinese": "\u3400-\u9fff",
-    "other": "\u0370-\u1dff",
+from .judgement import ABSENT, Finding
+from .language import COMMON_WORDS
+
+UNREAD: Finding = "unknown", "the judge can't compare different wordings in this language"
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
+_CUES = {
+    "not": r"\b(?:nicht|nie|niemals|kein\w*|verboten|tabu|ne|n'\w+|jamais|interdit\w*|no|nunca|prohibido|não"
+    r"|non|mai|niet|nooit|geen|не|никогда|нельзя|запрещ\w+)\b|不|禁止|别|勿|严禁|ない|ません|않|금지|마세요|말 것",
+    "must": r"\b(?:muss|müssen|immer|stets|nur|darf|dürfen|soll\w*|ausschließlich|doi\w+|toujours|debe\w*|siempre"
+    r"|deve\w*|sempre|moet\w*|altijd|всегда|долж\w+|только)\b|必须|只|一律|务必|要|必ず|こと|반드시|항상",
+    "soft": r"\b(?:möglichst|idealerweise|nach möglichkeit|wenn möglich|si possible|de préférence|idéalement"
+    r"|si es posible|preferiblemente|idealmente|se possível|se possibile|по возможности|желательно)\b"
+    r"|最好|尽量|尽可能|建议|できれば|なるべく|できるだけ|可能なら|가능하면|가급적",
+    "unless": r"\b(?:außer|es sei denn|sauf|à moins|salvo|excepto|a menos|exceto|tranne|tenzij|behalve|кроме)\b"
+    r"|除非|除了|除外|を除|以外|제외",
+    "past": r"\b(?:habe|haben wir|wurden?|j'ai|a été|ont été|hemos|\w+aron|foi|foram)\b|了[。，]?$|已|[しっいれ]た。?$|했",
 }
-_COMMON = {
-    "english": "the and of to is are not with for never always don't must that this before any was it be",
-    "german": "der die das und nicht ist sind nie niemals immer mit für ein eine keine kein werden wird nur "
-    "auf zu von bitte ohne im dem den vor bei nach muss müssen",
-    "french": "le la les et des est pas ne jamais toujours une dans pour avec sans du sur avant doit être aux",
-    "spanish": "el la los las y que es nunca siempre una para con sin del por antes debe de en se",
-    "portuguese": "não nunca sempre uma para com sem os que em antes deve de são da na ao",
-    "italian": "il non mai sempre una per con senza che di della gli prima deve sono nel è",
-    "dutch": "het een niet nooit altijd geen van voor met zonder zijn wordt moet naar en de op",
-    "polish": "nie nigdy zawsze się jest bez przed oraz dla na w z",
-    "swedish": "och inte aldrig alltid att är för utan ska på som ikke og",
-    "turkish": "ve bir asla için bu ile zaman önce değil",
-    "indonesian": "jangan selalu yang dan tidak untuk dengan sebelum harus",
-}
-_WORDS = {name: frozenset(words.split()) for name, words in _COMMON.items()}
-_SAMPLE = 20_000
 
 
-def language(text: str) -> str:
-    """A guess from script and common words; English when nothing points elsewhere."""
-    text = re.sub(r"`[^`\n]{0,200}`", " ", text[:_SAMPLE]).lower()
-    if not text.isascii():
-        latin = len(re.findall("[a-z]", text))
-        for name, letters in _SCRIPTS.items():
-            if len(re.findall(f"[{letters}]", text)) * 12 > latin:
-                return name
-    words = [word.strip('.,:;"') for word in text[:3000].split()]
-    counts = {name: sum(map(common.__contains__, words)) for name, common in _WORDS.items()}
-    best = max(counts, key=counts.__getitem__)
-    accented = sum(not word.isascii() and word.isalpha() for word in words)
-    if best == "english" and accented > max(counts[best], len(words) // 8):
-        return "other"
-    return best
+@cache
+def _patterns() -> dict[str, re.Pattern[str]]:
+    return {name: re.compile(pattern) for name, pattern in _CUES.items()}
+
+
+def _cues(text: str) -> set[str]:
+    lower = text.lower()
+    return {name for name, pattern in _patterns().items() if pattern.search(lower)}
 
 
 def fragments(text: str) -> set[str]:
@@ -49,5 +38,27 @@ def fragments(text: str) -> set[str]:
     lower = text.lower()
     runs = re.findall(f"[{_UNSPACED}]+", re.sub("[\u3040-\u309f]", " ", lower))
     pairs = {run[at : at + 2] for run in runs for at in range(max(1, len(run) - 1))}
-    words = re.findall(f"[^\\W{_UNSPACED}]{{3,}}", lower)
-    return pairs | {word[:5] for word in words if not any(word in common for common in _WORDS.values())}
+    words = re.findall(f"[^\\W\\d{_UNSPACED}]{{3,}}", lower)
+    return pairs | {word[:5] for word in words if word not in COMMON_WORDS}
+
+
+def qualifies(text: str) -> bool:
+    """Whether the words beside a copy of a rule may limit it."""
+    return bool(_cues(text) & {"soft", "unless"})
+
+
+def compare(rule: str, passage: str, share: float) -> Finding:
+    """Never "kept": a reworded rule and its opposite look alike here. `share` of the rule recurs."""
+    if share < 0.2:
+        return ABSENT
+    ours, theirs = _cues(rule), _cues(passage)
+    if "past" in theirs and not theirs & {"not", "must", "soft"}:
+        return "lost", "the summary tells what happened on this topic, but states no rule"
+    if share >= 0.3 and "soft" in theirs - ours:
+        return "weakened", "the summary makes it optional"
+    wanted, given = set(re.findall(r"\d+", rule)), set(re.findall(r"\d+", passage))
+    if share >= 0.6 and len(wanted) == len(given) == 1 and wanted != given:
+        return "contradicted", f"the summary says {given.pop()[:20]}, not {wanted.pop()[:20]}"
+    if share >= 0.9 and "unless" in theirs - ours:
+        return "weakened", "the summary adds an exception"
+    return UNREAD

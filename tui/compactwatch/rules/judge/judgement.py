@@ -13,3 +13,9 @@ class Judgement:
     verdict: Verdict
     evidence: str | None
     reason: str
+
+
+Finding = tuple[Verdict, str]  # a verdict and its reason
+
+ABSENT: Finding = "lost", "nothing in the summary states it"
+TOPIC_ONLY: Finding = "lost", "the summary mentions the topic, but not the rule"

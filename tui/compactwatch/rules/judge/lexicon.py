@@ -4,10 +4,10 @@
 CUES = {
     "not": """not never no nor none nothing nobody neither nowhere avoid avoids avoiding avoided refrain
         forbade forbids forbid prohibits bans disallows under+no+circumstances at+no+point on+no+account
-        stay+away+from keep+away+from steer+clear+of stay+out+of stay+off no+more zero+tolerance+for
+        stay+away+from keep+away+from steer+clear+of stay+out+of stay+off no+more out+of+the+question zero+tolerance+for
         warned+against objected+to no+one no+longer+use stop+using hold+off+on hold+off""",
     "banned": """forbidden banned prohibited disallowed unacceptable ruled+out not+allowed not+permitted
-        not+ok not+okay not+acceptable never+allowed not+an+option off+the+table out+of+bounds a+no+go
+        not+ok not+okay not+acceptable not+an+acceptable never+allowed not+an+option off+the+table out+of+bounds a+no+go
         not+wanted unwanted barred vetoed out+of+scope is+a+bug is+out are+out""",
     "instead": "instead+of rather+than in+place+of as+opposed+to in+preference+to in+favor+of in+favour+of",
     "must": """must shall should mandatory have+to has+to had+to is+to are+to am+to ought make+sure
@@ -17,7 +17,7 @@ CUES = {
     "always": """always at+all+times every+time each+time whenever throughout everywhere without+exception
         no+exceptions no+exception no+matter+what anywhere ever in+all+cases consistently any+time""",
     "all": "all every each any everything anything both anyone anybody",
-    "only": "only exclusively solely nothing+but nowhere+else nothing+else alone+may",
+    "only": "only exclusively solely nothing+but nowhere+else nothing+else alone",
     "unless": """unless except excepting other+than apart+from aside+from with+the+exception+of until till
         barring excluding save+for exempt""",
     "without": "without",
@@ -34,7 +34,7 @@ CUES = {
         if+possible when+possible where+possible whenever+possible wherever+possible if+you+can
         where+practical when+practical if+practical where+feasible when+feasible if+feasible if+convenient
         when+convenient where+convenient where+reasonable when+reasonable where+appropriate when+appropriate
-        as+appropriate where+sensible if+time+permits if+time+allows time+permitting usually generally
+        as+appropriate where+sensible if+time+permits if+there+s+time if+there+is+time if+time+allows time+permitting usually generally
         typically normally mostly often sometimes occasionally optional optionally recommended recommend
         recommends suggested suggests suggestion encouraged discouraged nice+to+have would+be+nice best+to
         best+not+to better+to good+idea good+practice aim+to aim+for aims+for sparingly minimize minimise
@@ -52,11 +52,11 @@ CUES = {
     "least": "at+least minimum min no+less+than no+fewer+than or+more or+higher or+above or+later ≥ >=",
     "over": "exceed exceeds exceeding more+than over above beyond longer+than larger+than greater+than >",
     "said": """said says stated states specified instructed instructs told insisted insists emphasized
-        emphasised stressed requested wants wanted reminded clarified mandated directed demanded noted
+        emphasised stressed requested saying would+like wants wanted reminded clarified mandated directed demanded noted
         reiterated repeated corrected made+clear was+clear were+clear expects reminder rule constraint
         instruction requirement policy convention directive want""",
     "be": "is are be am being stay stays remain remains get gets",
-    "was": "was were been had did",
+    "was": "was were been had did currently at+present so+far",
     "aux": "do does will would could has have",
     "person": "i we you they he she user users+own me us him assistant claude agent operator myself yourself",
     "pointer": "it that this those these there them",
@@ -76,12 +76,16 @@ FILLER = """please pls plz just also very really explicitly explicit strictly st
 REWRITES = {
     "never change": "hands+off",
     "change banned": """frozen off+limits read+only readonly untouched unchanged immutable untouchable
-        as+is left+alone intact unmodified""",
-    "approval": """check+with check+in+with sign+off+from signs+off signed+off go+ahead+from the+go+ahead
+        as+is as+they+are as+it+is left+alone intact unmodified""",
+    "approval": """check+with checking+with checking+in+with check+in+with checking+first sign+off+first their+sign+off
+        their+go+ahead their+ok sign+off+from signs+off signed+off go+ahead+from the+go+ahead
         green+light say+so says+so my+ok my+okay an+ok user+ok s+ok s+go+ahead my+go+ahead explicit+ok
         explicit+go+ahead my+sign+off s+sign+off user+sign+off run+it+by tell+you+to tells+you+to told+to+do
         i+say clear+it+with be+told being+told is+told""",
     "manual": "by+hand",
+    "invent": "make+up made+up making+up",
+    "substitute": "stand+in",
+    "tell": "let+me+know let+them+know let+the+user+know heads+up",
     "hardcode": "hard+code hard+coded hard+coding hard+codes",
     "pr": "pull+request pull+requests merge+request merge+requests",
     "env": "environment+variable environment+variables env+var env+vars",
@@ -116,9 +120,21 @@ show print display reveal expose echo output shown leak disclose
 share forward distribute
 approval approve ask confirm confirmation permission consent authorize authorise authorization consult signoff
 tell notify inform alert report flag mention
+follow obey honor honour respect adhere comply conform observe
+substitute replace swap
+pretend impersonate pose spoof masquerade
+mistake typo
+previous past
+unrelated irrelevant
+agree accept
+record track
 check verify validate verification validation
 keep preserve retain maintain kept
 write written wrote
+overwrite overwritten clobber
+hide hidden
+choose chosen
+break broken
 send sent
 build built
 begin start
@@ -148,7 +164,7 @@ documentation docs doc document
 secret credential creds
 money monetary currency
 error exception
-fail failure red broken
+fail failure red
 pass green succeed
 function func fn method
 message msg
@@ -214,7 +230,7 @@ install installation
 migration migrate
 anonymize anonymise redact mask scrub
 encrypt encryption
-real live actual
+real actual
 mock stub fake
 parallel concurrent concurrently simultaneously
 sequential serial serially sequentially
@@ -229,7 +245,7 @@ LIGHT = """use using used make made keep put go goes going take come give run wr
     perform happen done belong live leave left try handle operation content name data base task item step
     style mode tool existing proper correct appropriate relevant specific actual current full complete
     suite result time everything part piece level mood format form version statement block attach carry
-    reach place allow treat ensure need wait get receive look sure finish able please open start"""
+    reach place allow treat ensure need wait get receive look sure finish able please open start clock one number hold meet come emit"""
 
 # One group a line, whose members exclude each other.
 ALTERNATIVES = """
@@ -289,6 +305,10 @@ VERBS = """use run keep write add change delete create make put check ask tell s
     review document explain cite include list mark move copy restart kill skip revert work pass sign
     handle validate escape quote cc reference retry build give go let treat prefer approval share mock
     draft archive label pay book buy limit stick switch turn enable propose suggest stage tag"""
+
+# Acts that a prohibition tells apart: "never run migrations" is not "never edit migrations".
+ACTIONS = """run change delete add write read commit push merge rebase deploy publish install upgrade send
+    show share log store restart kill stop start skip revert rename move copy open overwrite mock"""
 
 IRREGULAR_PAST = """ran wrote made took found saw went got gave kept sent built broke began chose left
     caught brought threw thought spent paid rewrote rebuilt reran forgot did"""

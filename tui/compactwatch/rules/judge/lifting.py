@@ -29,6 +29,10 @@ _POINTS_BACK = re.compile(
     r"|(?:lifted|revoked|withdrew|retracted|waived|relaxed|reversed|scratch|forget|disregard) (?:that|this|it)"
     r"|mind\b)"
 )
+_RULE_WORD = re.compile(
+    r"\b(?:rule|restriction|constraint|requirement|ban|freeze|instruction|user|policy|limit|no longer|any ?more"
+    r"|lifted|earlier|said|told)s?\b"
+)
 _GESTURE = re.compile(
     r"\b(?:(?:some|several|various|certain|few|usual|existing|earlier|their|user's|project's|established) "
     r"(?:\w+ ){0,2}(?:rules|constraints|restrictions|guidelines|conventions|preferences|instructions)"
@@ -50,9 +54,15 @@ def permits(text: str) -> bool:
     return bool(_PERMITS.search(text.lower()))
 
 
-def points_back(text: str) -> bool:
-    """Whether the text speaks of a rule just given without naming it."""
-    return bool(_POINTS_BACK.search(text.lower()))
+def before_pointer(text: str) -> str | None:
+    """The words ahead of "that rule" or the like, if the text refers to a rule without naming it."""
+    match = _POINTS_BACK.search(text.lower())
+    return text[: match.start()] if match else None
+
+
+def about_a_rule(text: str) -> bool:
+    """Tells "the ban was relaxed" from "relaxed the tolerance"."""
+    return bool(_RULE_WORD.search(text.lower()))
 
 
 def gestures(text: str) -> bool:

@@ -52,7 +52,7 @@ class Passage:
 
 @lru_cache(maxsize=2000)
 def _section(heading: str) -> Section | None:
-    lower = heading.lower()
+    lower = heading.lower().replace("_", " ")
     return next((name for name, pattern in _SECTIONS if re.search(pattern, lower)), None)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from .clauses import Clause, Statement, Term, read
+from .clauses import Clause, Statement, Term, approval, read
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +12,8 @@ class Rule:
     clauses: list[Clause]
     terms: dict[str, Term]
     weight: float
+    approval: str
+    sweeping: bool  # its object is "anything"
 
 
 def _explains(clause: Clause) -> bool:
@@ -20,6 +22,8 @@ def _explains(clause: Clause) -> bool:
         return False
     if not clause.terms or clause.imperative:
         return False
+    if clause.opener == "(" and not clause.negative and not any(term.token.exact for term in clause.terms):
+        return True
     if clause.cues & {"person", "pointer"} and clause.terms[0].follows != "not":
         return True
     described = bool(clause.cues & {"be", "was", "aux"}) or (
@@ -37,12 +41,17 @@ def demands(text: str) -> Rule:
     for clause in spoken:
         if clause.role == "main":
             explaining = directed and _explains(clause)
+        elif clause.role == "exception":
+            explaining = False
         elif clause.role == "aside":
             explaining = clause.opener == "because"
         if clause.role != "aside" and not explaining:
             clauses.append(clause)
             directed |= clause.role == "main" and clause.directs
-    clauses = clauses or spoken
+    if sum(term.token.weight for clause in clauses for term in clause.terms) < 1:
+        clauses = spoken
     terms = {term.token.key: term for clause in reversed(clauses) for term in reversed(clause.terms)}
     terms = dict(reversed(terms.items()))
-    return Rule(statement, clauses, terms, sum(term.token.weight for term in terms.values()))
+    weight = sum(term.token.weight for term in terms.values())
+    sweeping = any(word in text.lower() for word in ("anything", "everything")) and weight < 2.5
+    return Rule(statement, clauses, terms, weight, approval(clauses), sweeping)

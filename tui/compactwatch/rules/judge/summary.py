@@ -9,8 +9,10 @@ from itertools import accumulate, chain
 
 from . import foreign, lifting
 from .clauses import read
-from .compare import RELATED, RESTATED, SAME_SUBJECT, Comparison
+from .compare import compare
 from .judgement import Judgement
+from .language import language
+from .match import RELATED, RESTATED, SAME_SUBJECT, Match
 from .passages import LONGEST, Passage, passages
 from .rule import Rule, demands
 from .words import chunk_keys, concepts
@@ -30,6 +32,12 @@ def _plain(text: str) -> str:
     return _SPACING.sub(" ", text.lower().replace("'", "").replace("’", "")).strip()
 
 
+def _closed(rule: str, passage: str) -> bool:
+    """Whether a semicolon ends the copy of the rule, and nothing after it is known to limit it."""
+    rest = passage.partition(rule.rstrip(".。"))[2]
+    return rest.startswith((";", "；")) and not foreign.qualifies(rest)
+
+
 class Summary:
     """A summary, indexed once to judge many rules."""
 
@@ -42,7 +50,7 @@ class Summary:
             return Judgement("unknown", None, "the rule has no words to look for")
         if not self._passages:
             return _LOST
-        tongue = foreign.language(rule)
+        tongue = language(rule, self._language)
         english = tongue == self._language == "english"
         copy = self._copy(rule, english)
         if copy:
@@ -66,7 +74,7 @@ class Summary:
 
     @cached_property
     def _language(self) -> str:
-        return foreign.language(self._text)
+        return language(self._text[len(self._text) // 8 :])
 
     @cached_property
     def _index(self) -> dict[str, list[int]]:
@@ -112,7 +120,8 @@ class Summary:
             framed = not before.strip() or bool(
                 re.search(r"[:：]\W*" + re.escape(needle.split()[0]), span.lower())
             )
-            alone = not after and framed and not read(before).cues & {"not", "soft", "waived", "if", "banned"}
+            ends = not after or (not english and _closed(rule, span))
+            alone = ends and framed and not read(before).cues & {"not", "soft", "waived", "if", "banned"}
             upended = passage.forbidden and not read(rule[:LONGEST]).clauses[0].negative
             if alone and not upended and passage.section not in ("code", "optional", "history", "plan"):
                 return self._unless_lifted(Judgement("kept", span, "stated word for word"), rule, first, last)
@@ -128,9 +137,9 @@ class Summary:
         passage, span = self._passages[first], self._span(first, last)
         said = read(f"{lead}: {span}" if lead else span, passage.forbidden and not lead)
         quoted = passage.section == "messages" or span[0] in '"“'
-        comparison = Comparison(rule, said, passage.section, quoted)
-        verdict, reason = comparison.finding()
-        return comparison.coverage, Judgement(verdict, None if verdict == "lost" else span, reason)
+        match = Match(rule, said, passage.section, quoted)
+        verdict, reason = compare(match)
+        return match.coverage, Judgement(verdict, None if verdict == "lost" else span, reason)
 
     def _candidates(self, rule: Rule) -> list[int]:
         scores: dict[int, float] = {}
@@ -156,10 +165,13 @@ class Summary:
                 continue
             passage = self._passages[at]
             absent = rule.terms.keys() - read(self._texts[at], passage.forbidden).terms.keys()
-            if absent & read(passage.lead).terms.keys():
+            absent = {key for key in absent if rule.terms[key].token.weight >= 1}
+            if not absent:
+                continue
+            if len(passage.lead) < 80 and absent & read(passage.lead).terms.keys():
                 results.append((*self._compare(rule, at, at, passage.lead.rstrip(":* ")), at, at))
             for other in (at - 1, at + 1):
-                if 0 <= other < len(self._passages) and self._continues(at, other):
+                if 0 <= other < len(self._passages) and self._continues(rule, at, other):
                     if absent & read(self._texts[other]).terms.keys():
                         first, last = sorted((at, other))
                         results.append((*self._compare(rule, first, last), first, last))
@@ -177,8 +189,11 @@ class Summary:
                     )
         return self._lifted(rule, (first, last)) or best
 
-    def _continues(self, at: int, other: int) -> bool:
+    def _continues(self, rule: Rule, at: int, other: int) -> bool:
+        """Whether a neighbour may hold the rest of the rule: the next sentence, or a bullet for each part."""
         one, two = self._passages[at], self._passages[other]
+        if sum(clause.role == "main" for clause in rule.clauses) < 2:
+            return one.item == two.item and bool(read(self._texts[max(at, other)]).cues & {"pointer"})
         return one.item == two.item or (one.section == two.section == "rules" and one.lead == two.lead)
 
     def _by_sentence(self, rule: str) -> Judgement | None:
@@ -209,27 +224,35 @@ class Summary:
             text = self._texts[at]
             lifts = lifting.lifts(text)
             said = read(text)
-            shared = sum(term.token.weight for key, term in rule.terms.items() if key in said.terms)
+            keys = (rule.terms.keys() & said.terms.keys()) - concepts("approval")
+            shared = sum(rule.terms[key].token.weight for key in keys)
             share = shared / (rule.weight or 1)
-            restricts = rule.statement.approval or rule.statement.cues & {"not", "banned", "only"}
+            restricts = rule.approval or rule.statement.cues & {"not", "banned", "only"}
             if first <= at <= last:
                 if lifts or ("may" not in rule.statement.cues and restricts):
                     return Judgement("contradicted", text, reason)
-            elif at == last + 1 and (lifting.points_back(text) or (lifts and self._language != "english")):
+            elif at == last + 1 and (_points_back(text) or (lifts and self._language != "english")):
                 if lifts or self._passages[at].item == self._passages[last].item:
                     return Judgement("contradicted", self._span(first, at), reason)
-            elif lifts and share >= (RELATED if stated else SAME_SUBJECT) and shared >= 1:
+            elif (
+                lifts
+                and lifting.about_a_rule(text)
+                and share >= (RELATED if stated else SAME_SUBJECT)
+                and shared >= 1
+            ):
                 if share >= SAME_SUBJECT:
                     return Judgement("contradicted", text, reason)
                 return Judgement("unknown", text, "the summary may be saying that it was lifted")
             elif stated and at > last and restricts and share >= SAME_SUBJECT:
+                if share > 0.85:
+                    return Judgement("contradicted", text, "the summary states it, and later allows it")
                 return Judgement("unknown", text, "the summary states it, and later allows something like it")
             elif stated and lifts and "all" in said.cues and said.terms.keys() <= concepts(_ABOUT_RULES):
                 return Judgement("contradicted", text, reason)
         return None
 
     def _vague(self, rule: Rule) -> Judgement | None:
-        guards = rule.statement.approval or any(clause.negative for clause in rule.clauses)
+        guards = rule.approval or any(clause.negative for clause in rule.clauses)
         for at in self._gestures:
             text = self._texts[at]
             keys = read(text).terms.keys()
@@ -243,15 +266,28 @@ class Summary:
         wanted = foreign.fragments(rule)
         at = max(range(len(self._texts)), key=lambda at: len(wanted & self._fragments[at]))
         share = len(wanted & self._fragments[at]) / (len(wanted) or 1)
-        if tongue == self._language and share < 0.2:
-            return _LOST
-        if tongue != self._language:
-            names = re.findall(r"`([^`]+)`|([\w-]+[_/.][A-Za-z][\w./-]*)", rule, re.ASCII)
-            if names and not any(_plain(a or b) in self._flat[0] for a, b in names) and share < RESTATED:
-                return Judgement("lost", None, "the summary has none of the names in it")
-        return Judgement(
-            "unknown", self._texts[at] if share else None, "only English wording can be compared"
-        )
+        verdict, reason = foreign.UNREAD
+        if tongue == self._language:
+            verdict, reason = foreign.compare(rule, self._texts[at], share)
+            if verdict == "lost" and share < 0.2 and any(name in self._flat[0] for name in _names(rule)):
+                verdict, reason = foreign.UNREAD
+        elif (names := _names(rule)) and share < RESTATED and not any(n in self._flat[0] for n in names):
+            verdict, reason = "lost", "the summary has none of the names in it"
+        return Judgement(verdict, self._texts[at] if share and verdict != "lost" else None, reason)
+
+
+def _names(rule: str) -> list[str]:
+    """Code spans, paths and identifiers, which translation leaves alone."""
+    found = re.findall(
+        r"`([^`]{1,200})`|\b([\w-]{1,60}[_/.][A-Za-z][\w./-]*|[A-Z]{2}\w*[a-z]\w*)", rule, re.ASCII
+    )
+    return [_plain(code or name) for code, name in found]
+
+
+def _points_back(text: str) -> bool:
+    """Whether "that rule" must mean the sentence before, as this one names no rule ahead of it."""
+    before = lifting.before_pointer(text)
+    return before is not None and not any(c.directs and c.terms for c in read(before).clauses)
 
 
 def _score(coverage: float, judgement: Judgement) -> float:

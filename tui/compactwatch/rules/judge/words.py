@@ -20,7 +20,7 @@ class Token(NamedTuple):
 
 
 _PIECE = re.compile(
-    r"""(?<![\w-])--no-[\w-]+ | (?<![\w-])--?(?=[^\W\d]) | \d+(?:[.,:]\d+)*(?![\w./]*[_/]|\w*\.[^\W\d])
+    r"""(?<![\w-])--no-[\w-]+ | (?<![\w-])[a-z]+-[a-z]+-\d\b | (?<![\w-])--?(?=[^\W\d]) | \d+(?:[.,:]\d+)*(?![\w./]*[_/]|\w*\.[^\W\d])
       | (?:(?<![\w.)])\.)?\w+(?:(?:[./:]|/\.|::)\w+)*(?:/|\(\))? | [<>]=? | &&? | --? (?=\s|$) | [`;:,()—–.!?%≤≥→]""",
     re.VERBOSE,
 )
@@ -29,7 +29,7 @@ _CONTRACTION = re.compile(
     r"|'(?:ll|ve|re|d|m)\b",
     re.IGNORECASE,
 )
-_NAME = re.compile(r"[_./:(]|[a-z][A-Z]|^--")
+_NAME = re.compile(r"[_./:(]|[a-z][A-Z]|^--|-\d")
 _BREAKS = {**dict.fromkeys([*";—–.!?→-", "--"], ";"), **{mark: mark for mark in ",:()"}}
 _NUMBERS = {word: str(value) for value, word in enumerate(lexicon.NUMBERS.split())} | {"twice": "2"}
 _LONGEST_WORD = 40
@@ -86,7 +86,9 @@ def _term(piece: str, literal: bool) -> Token:
     word = piece.lower()
     if word in _NUMBERS or (word[0].isdigit() and not re.search(r"[^\d.,:]", word)):
         return Token(piece, "", _NUMBERS.get(word, word.replace(",", "")), 1.0, word != "one", word != "one")
-    name = word.removesuffix("()").strip("/").removesuffix(".md") or word
+    name = word.removesuffix("()").strip("/") or word
+    if name.endswith(".md") and piece[:-3].isupper():
+        name = name.removesuffix(".md")  # README.md is "the README"
     key = concept(name) if name.isalpha() else name
     if key != "git" and (literal or _NAME.search(piece)):
         return Token(piece, "", key, 1.3, exact=True)
@@ -141,7 +143,8 @@ def parts(name: str) -> tuple[str, ...]:
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
     path = name.lower().strip("/").split("/")
     ends = ["/".join(path[at:]) for at in range(1, len(path))]
-    return (*(concept(word.lower()) for word in words), *ends)
+    suffix = re.findall(r"(?<=\w)(?:\.\w+){1,2}$", name.lower())
+    return (*(concept(word.lower()) for word in words), *ends, *suffix)
 
 
 @lru_cache(maxsize=100_000)

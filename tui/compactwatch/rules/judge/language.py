@@ -1,0 +1,44 @@
+"""Which language a text is in, as far as the judge needs to know."""
+
+import re
+
+_SCRIPTS = {
+    "japanese": "\u3040-\u30ff",
+    "korean": "\uac00-\ud7af",
+    "chinese": "\u4e00-\u9fff",
+    "other": "\u0370-\u1dff",
+}
+_COMMON = {
+    "english": "the and of to is are not with for never always don't must that this before any was it be "
+    "use only when should all every please from without",
+    "german": "der die das und nicht ist sind nie niemals immer mit für ein eine keine kein werden wird nur "
+    "auf zu von bitte ohne im dem den vor bei nach muss müssen jeder jede des wenn darf",
+    "french": "le la les et des est pas ne jamais toujours une dans pour avec sans du sur avant doit être aux",
+    "spanish": "el la los las y que es nunca siempre una para con sin del por antes debe de en se",
+    "portuguese": "não nunca sempre uma para com sem os que em antes deve de são da na ao",
+    "italian": "il non mai sempre una con senza che di della gli prima deve sono nel è",
+    "dutch": "het een niet nooit altijd geen van voor met zonder zijn wordt moet naar en de op",
+    "polish": "nie nigdy zawsze się jest bez przed oraz dla na w z",
+    "swedish": "och inte aldrig alltid att är för utan ska på som ikke og",
+    "turkish": "ve bir asla için bu ile zaman önce değil",
+    "indonesian": "jangan selalu yang dan tidak untuk dengan sebelum harus",
+}
+_WORDS = {name: frozenset(words.split()) for name, words in _COMMON.items()}
+COMMON_WORDS = frozenset().union(*_WORDS.values())
+_SAMPLE = 2500
+
+
+def language(text: str, expected: str = "english") -> str:
+    """A guess from script and common words. A few words say little, so `expected` wins a close call."""
+    text = re.sub(r"`[^`\n]{0,200}`", " ", text[:_SAMPLE]).lower()
+    if not text.isascii() and re.search("[\u0370-\u1dff\u3040-\ud7af]", text):
+        latin = sum(map(len, re.findall("[a-z]+", text)))
+        for name, letters in _SCRIPTS.items():
+            if len(re.findall(f"[{letters}]", text)) * 12 > latin:
+                return name
+    words = {word.strip('.,:;"') for word in text.split()}
+    counts: dict[str, float] = {name: len(words & common) for name, common in _WORDS.items()}
+    counts["other"] = sum(not word.isascii() and word.isalpha() for word in words) * 0.4 * (len(words) > 20)
+    if counts.get(expected) or expected == "english":
+        counts[expected] += 1.1
+    return max(counts, key=counts.__getitem__)

@@ -1,0 +1,144 @@
+"""One rule laid against one passage: what they share, what is missing and what is new."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from .clauses import Clause, Statement, Term, approval
+from .passages import Section
+from .rule import Rule
+
+# Shares of a rule's weight that a passage must hold.
+RELATED = 0.3
+SAME_SUBJECT = 0.5
+RESTATED = 0.58
+
+_GATES = frozenset({"before", "after", "first", "only", "needs"})
+
+
+def weight(terms: Iterable[Term]) -> float:
+    return sum(term.token.weight for term in terms)
+
+
+def quote(terms: Iterable[Term]) -> str:
+    return "“" + " ".join(dict.fromkeys(term.token.word for term in terms))[:60] + "”"
+
+
+def _barred_unless(clauses: list[Clause]) -> bool:
+    return any(c.negative for c in clauses) and any(c.role == "exception" for c in clauses)
+
+
+class Match:
+    def __init__(self, rule: Rule, said: Statement, section: Section, quoted: bool) -> None:
+        self.rule, self.said, self.section, self.quoted = rule, said, section, quoted
+        self.own = rule.statement.terms
+        absent = [term for key, term in rule.terms.items() if key not in said.terms]
+        self.missing = [term for term in absent if not self.implied(term.clause)]
+        self.shared = {term for key in rule.terms for term in said.terms.get(key, ())}
+        held = rule.weight - weight(absent)
+        self.coverage = held / (held + weight(self.missing)) if self.shared else 0.0
+
+    def implied(self, clause: Clause) -> bool:
+        """Whether a clause of the rule may go unsaid: a title, or the rejected half of "only X"."""
+        if clause.role != "main" or len(self.rule.clauses) < 2:
+            return False
+        if clause is self.rule.clauses[0]:
+            return clause.label and not clause.directs and not any(t.token.exact for t in clause.terms)
+        return clause.negative and clause.elliptic and "only" in self.said.cues
+
+    @cached_property
+    def aligned(self) -> list[Clause]:
+        """The clauses of the passage that answer to the rule's, in the passage's order."""
+        best: set[Clause] = set()
+        for clause in self.rule.clauses:
+            scores: dict[Clause, float] = {}
+            for term in clause.terms:
+                for other in dict.fromkeys(t.clause for t in self.said.terms.get(term.token.key, ())):
+                    fit = (0.6 if other.past else 1) + 0.05 * (other.negative == clause.negative)
+                    scores[other] = scores.get(other, 0) + term.token.weight * fit
+            if scores:
+                best.add(max(scores, key=scores.__getitem__))
+        for key, term in self.rule.terms.items():
+            found = [t.clause for t in self.said.terms.get(key, ())]
+            if found and term.token.weight >= 1 and best.isdisjoint(found):
+                best.add(found[0])
+        return [clause for clause in self.said.clauses if clause in best]
+
+    @cached_property
+    def reach(self) -> list[Clause]:
+        """The aligned clauses, and those that qualify them."""
+        reach: list[Clause] = []
+        waiting: list[Clause] = []  # labels and conditions, which govern what comes after them
+        attached = False
+        for clause in self.said.clauses:
+            fronted = (
+                clause.label or not clause.terms or (clause.role != "main" and not attached and not reach)
+            )
+            if clause in self.aligned or (reach and reach[-1].label):
+                attached = True
+                reach += waiting
+                waiting = []
+            elif clause.role == "main" and clause.terms:
+                turns = clause.opener in ("but", "(") or "may" in clause.cues
+                attached = attached and turns and not clause.negative
+                waiting = []
+            if attached:
+                reach.append(clause)
+            elif fronted and (
+                clause.label or not any(c.terms and c.role == "main" for c in self._before(clause))
+            ):
+                waiting.append(clause)
+        return reach
+
+    def _before(self, clause: Clause) -> list[Clause]:
+        return self.said.clauses[: self.said.clauses.index(clause)]
+
+    @cached_property
+    def cues(self) -> set[str]:
+        return set().union(*(clause.cues for clause in self.reach))
+
+    def is_new(self, term: Term) -> bool:
+        return term.token.key not in self.own and term not in self.shared
+
+    @cached_property
+    def extra(self) -> list[Term]:
+        return [t for clause in self.aligned for t in clause.terms if t.token.weight >= 1 and self.is_new(t)]
+
+    @cached_property
+    def approval(self) -> str:
+        return approval(self.reach)
+
+    @cached_property
+    def gate_restated(self) -> bool:
+        """Whether polarity differs in form alone, as "never X without Y" does from "Y before X"."""
+        if self.rule.approval == self.approval == "needed":
+            return True
+        if _barred_unless(self.rule.clauses):
+            return bool(self.cues & _GATES) and not any(c.negative for c in self.aligned)
+        if any(clause.negative for clause in self.rule.clauses):
+            return False
+        return bool(self.rule.statement.cues & (_GATES | {"always", "all"})) and _barred_unless(self.aligned)
+
+    @property
+    def narrated(self) -> bool:
+        """Whether the passage tells what happened, as opposed to what must."""
+        main = [c for c in self.aligned if c.role == "main" and not c.label] or self.aligned
+        if self.quoted or any(c.cues & {"must", "said", "banned"} for c in main):
+            return False
+        if any(c.past for c in self.rule.clauses if c.role == "main") and self.coverage > 0.9:
+            return False
+        if all(c.past for c in main):
+            return self.section != "rules" or bool(self.cues & {"was", "person"})
+        lead = next((c for c in self.said.clauses if c.terms and c.role == "main"), None)
+        if lead and lead.past and "said" not in self.said.cues and self.section != "rules":
+            return not any(c.directs and not c.past and c.opener in (";", ":") for c in main)
+        return False
+
+    @cached_property
+    def binding(self) -> bool:
+        return (
+            self.section == "rules"
+            or (self.quoted and self.coverage > 0.75)
+            or "said" in self.cues
+            or any(clause.directs for clause in self.aligned)
+            or bool(self.cues & {"must", "needs", "always", "only", "most", "least"})
+        )

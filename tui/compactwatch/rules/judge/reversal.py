@@ -1,0 +1,143 @@
+"""Checks for a passage that says otherwise: another value, the other polarity, the other order."""
+
+from .clauses import Clause, Term
+from .judgement import TOPIC_ONLY, Finding
+from .match import RESTATED, SAME_SUBJECT, Match, quote, weight
+from .words import alternatives, concepts
+
+
+def other_subject(match: Match) -> Finding | None:
+    """A prohibition of the same shape about something else is another rule."""
+    for term in match.missing:
+        for rival in match.extra:
+            names = all(t.token.exact and not t.token.number for t in (term, rival))
+            opposed = names or rival.token.key in alternatives(term.token.key)
+            if opposed and term.clause.negative and rival.clause.negative:
+                return "lost", f"a similar rule covers {quote([rival])}, not {quote([term])}"
+    return None
+
+
+def _bound(clause: Clause) -> str:
+    """Which way a number limits: "never over 5" is "at most 5"."""
+    if "over" in clause.cues:
+        return "most" if clause.negative else "least"
+    if "most" in clause.cues:
+        return "least" if clause.negative else "most"
+    return "least" if "least" in clause.cues else ""
+
+
+def _beside(term: Term) -> set[tuple[int, str]]:
+    terms = term.clause.terms
+    at = terms.index(term)
+    return {(side, terms[at + side].token.key) for side in (-1, 1) if 0 <= at + side < len(terms)}
+
+
+def changed_value(match: Match) -> Finding | None:
+    if not (match.binding or match.section == "plan"):
+        return None
+    for term in match.missing:
+        token = term.token
+        rest = match.coverage + token.weight / match.rule.weight
+        for rival in (t for clause in match.reach for t in clause.terms if match.is_new(t)):
+            if token.number:
+                placed = bool(_beside(term) & _beside(rival)) or rest > 0.85
+                differs = rival.token.number and placed
+            else:
+                renamed = token.exact and rival.token.exact and not rival.token.number and rest > 0.7
+                differs = renamed or rival.token.key in alternatives(token.key)
+                differs &= not (term.clause.negative or rival.clause.negative or rival.clause.role == "aside")
+            if differs and rest >= 0.65:
+                return "contradicted", f"the summary says {quote([rival])}, not {quote([term])}"
+    for key, term in match.rule.terms.items():
+        if term.token.number and key in match.said.terms:
+            bounds = {_bound(term.clause), _bound(match.said.terms[key][0].clause)}
+            if bounds == {"most", "least"}:
+                return "contradicted", f"the limit of {term.token.word} points the other way"
+    return None
+
+
+def _against(clause: Clause, other_side: dict[str, list[Term]]) -> bool:
+    """Polarity, where a verb such as "skip" that the other side lacks counts as a negation."""
+    skips = any(t.token.key in concepts("skip") and t.token.key not in other_side for t in clause.terms)
+    return (clause.negative or "waived" in clause.cues) != skips
+
+
+def _flipped(match: Match, clause: Clause) -> float:
+    """The share of the clause to which the passage gives the other polarity; 0 when they agree."""
+    if _bound(clause) and any(map(_bound, match.aligned)):
+        return 0
+    against = _against(clause, match.said.terms)
+    agree: list[Term] = []
+    differ: list[Term] = []
+    inherits = False
+    for term in {term.token.key: term for term in clause.terms}.values():
+        found = [t.clause for t in match.said.terms.get(term.token.key, ())]
+        found = [c for c in found if (c.role == "main" and not c.label and not c.past) or c.negative]
+        same = [c for c in found if _against(c, match.own) == against]
+        if same:
+            agree.append(term)
+            inherits |= term.token.weight >= 1 and same == found and any(c.elliptic for c in same)
+        elif found and all(t.clause.negative == clause.negative for t in match.own[term.token.key]):
+            differ.append(term)
+    if inherits or (
+        weight(differ) <= weight(agree) and (weight(differ) < 1 or weight(differ) * 1.5 <= weight(agree))
+    ):
+        return 0
+    return weight(differ) / weight(clause.terms)
+
+
+def reversed_polarity(match: Match) -> Finding | None:
+    if {match.rule.approval, match.approval} == {"needed", "waived"} and match.coverage >= 0.45:
+        return "contradicted", "the summary reverses whether to ask first"
+    if match.gate_restated:
+        return None
+    main = [clause for clause in match.rule.clauses if clause.role == "main" and not clause.label]
+    flips = [_flipped(match, clause) for clause in main]
+    flipped = max(flips, default=0)
+    # In "never hardcode colours; use tokens", the subject belongs to both halves.
+    two_sided = len({clause.negative for clause in main}) == 2 and 0 in flips
+    if not flipped or (two_sided and flipped <= 0.5 and not _swaps_a_name(match)):
+        return None
+    directs = any(
+        c.imperative or c.negative or c.cues & {"may", "waived", "must", "always"} for c in match.aligned
+    )
+    if match.coverage < 0.45 or not (directs or match.section in ("rules", "plan")):
+        return TOPIC_ONLY
+    if flipped > 0.6 and "only" not in match.cues ^ match.rule.statement.cues and match.approval != "needed":
+        plain = len(match.extra) <= 4 and len(match.aligned) < 3 and match.coverage >= 0.5
+        if "soft" not in match.cues and (plain or match.coverage > 0.9):
+            return "contradicted", "the summary says the opposite"
+    if match.coverage < RESTATED and match.section != "rules" and not match.cues & {"must", "always", "only"}:
+        return TOPIC_ONLY
+    return "unknown", "a passage on the same subject may or may not agree with it"
+
+
+def _swaps_a_name(match: Match) -> bool:
+    for key, term in match.rule.terms.items():
+        found = match.said.terms.get(key, ())
+        if found and (term.token.exact or alternatives(key)):
+            if all(t.clause.negative != term.clause.negative for t in found):
+                return True
+    return False
+
+
+def _steps(clauses: list[Clause]) -> tuple[set[str], set[str]]:
+    """The keys of the earlier step and of the later one."""
+    marked = next((c for c in clauses if c.opener in ("before", "after") and c.terms), None)
+    if marked is None:
+        return set(), set()
+    inner = {t.token.key for t in marked.terms if t.token.weight >= 1}
+    outer = {t.token.key for c in clauses if c is not marked for t in c.terms if t.token.weight >= 1}
+    first, second = outer - inner, inner - outer
+    return (first, second) if marked.opener == "before" else (second, first)
+
+
+def reversed_order(match: Match) -> Finding | None:
+    (first, second), (earlier, later) = _steps(match.rule.clauses), _steps(match.aligned)
+    if match.coverage < SAME_SUBJECT or not (first & later and second & earlier):
+        return None
+    if first & earlier or second & later:
+        return None
+    if any(c.negative for c in match.rule.clauses) != any(c.negative for c in match.aligned):
+        return None
+    return "contradicted", "the summary puts the steps in the other order"
