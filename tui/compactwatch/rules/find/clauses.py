@@ -12,23 +12,28 @@ from compactwatch.rules.find.standing import LASTING, is_standing
 _OPENER = r"(?:never|always|don['’]?t|do not|pl[sz]|please|from now on|going forward|stop \w+ing|no more|only use)\b"
 _BREAK = pattern(
     rf"""(?i)[,;:]\s+|\s[-–—]{{1,2}}\s|—|\s\(|\)[\s,]|\s(?=(?:btw|oh and|and also)\b)
-    |\s(?=(?:and|but|so|also|just)\s+{_OPENER})|\s(?=(?:and|but|so) (?:keep|ask|treat|leave|avoid|stick|stay|use|when|whenever|if you|remember)\b)
+    |\s(?=so no |and you (?:are|must|may)\b)
+    |\s(?=(?:and|but|so|also|just)\s+{_OPENER})|(?<!stop)\s(?=(?:and|but|so) (?:keep|ask|treat|leave|avoid|stick|stay|use|when|whenever|if you|remember)\b)
     |(?<!\bi)(?<!\bwe)(?<!\byou)(?<!\bthey)\s(?=(?:pl[sz]|please) {_OPENER}|from now on \w+ \w+)"""
 )
-_LEADING = re.compile(r"(?:(?:and|but|so|also|btw|oh|ok|okay|plus|by the way)\b[\s,:]*)+", re.I)
+_LEADING = re.compile(r"(?:(?:and|but|so|also|btw|oh|ok|okay|plus|by the way|fyi)\b[\s,:]*)+", re.I)
 _ANNOUNCES = pattern(
-    r"""(?:^|\b(?:new|one|a|the|house|ground|hard|standing|general|my|our|golden|two|three|few|some) )(?:rules?|constraints?|policy|convention)
-    (?: \S+){0,6}$|^(?:remember|reminder|for future reference|keep in mind)$"""
+    r"""(?:(?:some|a few|a couple of|couple of|two|three|one|a|the|my|our|here are|these are|follow these|more
+    |new|house|ground|hard|standing|general|golden|important|working|project|session|style|coding|key) )*
+    (?:rules?|constraints?|polic(?:y|ies)|conventions?|guidelines|preferences|reglas|regeln|règles|规则|ルール)
+    (?: (?:for|before|while|to|from|going|here|that|you|of|i|when)\b.{0,50})?$
+    |(?:(?:a few |some |two |three )?things to )?(?:remember|reminder|for future reference|keep in mind)$"""
 )
 _REPORTED = pattern(
     r"""\b(?:(?<!\bi )(?<!\bwe )(?<!\byou )(?:says|said|saying(?= that)|claims?|claimed|complains?|complaining|warns|warned|tells me|told (?:me|us)|wrote)
     |according to|used to|(?:error|warning|message|comment|tooltip|label|text|string|banner)(?: is| reads)? :|(?:should|to) (?:say|read|print))(?: |$)"""
 )
+_OWN_STORY = re.compile(r"(?:if|when) i (?:do|run|try|click|open|start|make|go)\b")
 _MOVES_ON = re.compile(
     r"(?:(?:and|ok|okay|so|but) )?(?:now|next|anyway|for now|then continue|thanks|thx|first)\b"
 )
 _REDIRECTS = re.compile(
-    r"(?:just )?(?:look|investigate|explain)\b|just (?:tell|show|give|fix|do|answer|describe|list)\b"
+    r"(?:but )?(?:look|investigate|explain|just (?:tell|show|give|fix|do|answer|describe|list|let|look|explain|check|validate))\b"
 )
 _LEANS_BACK = re.compile(
     r"^(?:\S+ ){0,4}(?:it|them|that|those|there|this)(?: (?:again|as|without|unless|alone|ever|by)\b|$)"
@@ -62,6 +67,19 @@ def rule_spans(masked: str, span: Span) -> Iterator[Span]:
         yield _tidy(masked, clauses[first].start, span.end if last == len(clauses) else clauses[last - 1].end)
 
 
+def announces_rules(words: str) -> bool:
+    """Whether these words only say that rules follow: "some ground rules", "for the whole session"."""
+    words = without_filler(words).rstrip(" :")
+    if _ANNOUNCES.match(words):
+        return True
+    marker = LASTING.search(words)
+    if not marker or marker[0].startswith(("with", "un", "ever")) or len(words[marker.end() :].split()) > 3:
+        return False
+    return not marker.start() or bool(
+        re.search(r"\b(?:things?|rules?|notes?|points?)\b", words[: marker.start()])
+    )
+
+
 def _clauses(masked: str, span: Span, words: str) -> list[_Clause]:
     clauses = []
     start = span.start
@@ -77,9 +95,7 @@ def _announced(masked: str, clauses: list[_Clause]) -> list[Span]:
     """The items after "ground rules:" or "for the whole session:", however they are worded."""
     for at, lead in enumerate(clauses[:-1][:3]):
         words = without_filler(lead.words)
-        if masked[lead.end] != ":" or imperative(words) not in (None, "keep") or _REPORTED.search(words):
-            continue
-        if _ANNOUNCES.search(words) or (LASTING.search(words) and not is_standing(words + " x", "", "")):
+        if masked[lead.end] == ":" and announces_rules(words):
             return _items(masked, clauses[at + 1 :])
     return []
 
@@ -115,9 +131,12 @@ def _rule_starts(masked: str, clauses: list[_Clause], sentence: str) -> list[int
             scope = at + 1
             continue
         before = " ".join(earlier.words for earlier in clauses[max(scope, at - 3) : at])
+        if _OWN_STORY.match(without_filler(before)) and not words.startswith(("never", "always")):
+            continue
         if is_standing(clause.words, before, sentence) and not _is_correction(clauses, at):
             if not starts:
-                starts.append(max(0, min(scope, at - 1)) if _LEANS_BACK.match(words) else scope)
+                leans = _LEANS_BACK.match(words) or clause.words.startswith("so ")
+                starts.append(max(0, min(scope, at - 1)) if leans else scope)
             elif _is_separate(masked, clauses, starts[-1], scope):
                 starts.append(scope)
             scope = at + 1
@@ -146,6 +165,8 @@ def _is_separate(masked: str, clauses: list[_Clause], first: int, at: int) -> bo
         or _LEANS_BACK.match(words)
         or len(words.split()) < 3
     ):
+        return False
+    if re.match(r"no \S+ \S+$", words) and not clauses[at - 1].words.startswith("no "):
         return False
     if re.match(r"(?:and )?also|btw|oh and", clauses[at].words):
         return True

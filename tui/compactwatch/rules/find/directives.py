@@ -4,6 +4,7 @@ import re
 
 from compactwatch.rules.find.grammar import (
     CONDITION,
+    CONTRAST,
     FORBIDDEN,
     imperative,
     is_command,
@@ -28,7 +29,10 @@ _DUTY = pattern(
 _CONVENTION = pattern(
     r"""\b(?:snake_case|camelcase|pascalcase|kebab-case|upper_snake_case|screaming_snake_case|conventional commits
     |imperative mood|[24][- ]spaces?|(?:single|double) quotes)\b|\w+s (?:go|belong) (?:in|under|into|through|next to)\b
-    |^we (?:use|prefer|follow|write|keep|avoid)\b"""
+    |^we (?:prefer|follow|write|keep|avoid)\b|^(?:one|a single) (?:\S+ ){1,3}per \w+|^only (?:\S+ ){1,3}(?:may|can)\b
+    |^it is (?:fine|ok|okay|acceptable|important|essential|better) (?:to|that)|\bwhere(?:ver)? (?:possible|practical)
+    |\b(?:changes?|fix(?:es)?|features?|prs?|commits?|code|endpoints?) (?:needs?|requires?|comes? with|ships? with) (?:an?|\w+s)\b
+    |\bgo(?:es)? to a human|\b(?:is|are) (?:frozen|read only|immutable|append-only)\b"""
 )
 _ADDRESSED = re.compile(r"you (?:(?:always|never|only|do not|will|\w+ly) )?(\w+)")
 _POINTER = re.compile(
@@ -38,13 +42,15 @@ _HOW_TO = pattern(
     r"""^[^,;]{1,50} (?::|-|—|–) CODE(?: or CODE)?(?: \(.*)?$|^(?:run|use|start|open|pass|set|call) CODE (?:to|for a list) 
     |^(?:run|start|build|install|open)\b[^,;]* (?:with|via|using) CODE$|^to \w+ .*, """
 )
+_SCOPED_COMMAND = re.compile(r"(?:before|after) [^:]{1,80} : (?:run )?CODE")
 _WHEN = re.compile(
     r"\b(?:before|after|always|never|every|only|first|instead|not|whenever|when|must|required)\b"
 )
 _NARRATES = pattern(
     r"""^(?:the|this|that|these|those|it|they|there|here|our|we (?:used|were|had|have)|i|currently|today|a|an|see|for example|e\.g
-    |you are|otherwise|because|most|some)\b|\b(?:was|were|used to|currently|roughly|about \d)\b|^CODE (?:is|are|has|holds|contains|-|—|–|:)"""
+    |you are|otherwise|because|most|some|die|der|das|el|la|los|las|le|les|il)\b|\b(?:was|were|used to|currently|roughly|about \d)\b|^CODE (?:is|are|has|holds|contains|-|—|–|:)"""
 )
+_LABEL = re.compile(r"\*\*[^*]{1,40}(?::\*\*|\*\* ?[:—–-])")
 _BOUNDARY = re.compile(r" (?:[;:—–(]|--?|, (?=so|but|and)) ?| (?=so )")
 
 
@@ -67,6 +73,8 @@ def is_directive(masked: str, topic: Topic, *, leads_item: bool) -> bool:
     if " " not in words or _POINTER.match(words):
         return False
     clauses = [without_filler(clause) for clause in _BOUNDARY.split(words)]
+    if _LABEL.match(masked) and len(clauses) > 1 and not _is_order(clauses[0], Topic.DESCRIPTION, opens=True):
+        clauses = clauses[0 if is_command(clauses[0]) or clauses[0].startswith("no ") else 1 :]
     if _DUTY.search(
         re.sub(
             r"\b(?:that|which|what|whether|how|why|where) (?:\S+ ){0,3}(?:must|should|ha\w+ to)", "", words
@@ -74,6 +82,8 @@ def is_directive(masked: str, topic: Topic, *, leads_item: bool) -> bool:
     ):
         return True
     if FORBIDDEN.search(words) or any(is_command(part) for clause in clauses for part in _main_parts(clause)):
+        return True
+    if _SCOPED_COMMAND.match(words):
         return True
     if topic is Topic.TASKS or (_HOW_TO.search(words) and not _WHEN.search(words)):
         return False
@@ -83,7 +93,19 @@ def is_directive(masked: str, topic: Topic, *, leads_item: bool) -> bool:
         return False
     if _CONVENTION.search(words) or is_foreign_order(masked) or _is_terse_rule(clauses[0], words):
         return True
-    return leads_item and topic in (Topic.RULES, Topic.SCOPE) and not _NARRATES.search(words)
+    if _NARRATES.search(re.sub(r" (?:when|if|where|wherever|unless) .*", "", words)):
+        return False
+    contrast = CONTRAST.search(words)
+    if contrast and "never" in contrast[0]:
+        return True
+    chooses = bool(contrast) or (
+        is_fragment(words) and bool(re.search(r" (?:over|instead of|rather than|wherever) ", words))
+    )
+    return leads_item and (
+        topic is Topic.RULES
+        or chooses
+        or (topic is Topic.SCOPE and is_fragment(words) and len(words.split()) < 7)
+    )
 
 
 def _main_parts(clause: str) -> list[str]:
@@ -110,8 +132,9 @@ def _is_order(clause: str, topic: Topic, *, opens: bool) -> bool:
 
 
 def _is_terse_rule(clause: str, sentence: str) -> bool:
-    return (
-        clause.startswith(("no ", "we ", "i ", "max")) or clause.endswith(" only")
-        if is_standing(clause, "", sentence)
-        else False
-    )
+    if re.match(r"no (?!need|longer|one\b)", clause):
+        return is_fragment(clause) and not re.search(
+            r"\b(?:needed|required|necessary|yet|configured)\b", clause
+        )
+    terse = clause.startswith(("we ", "i ", "max")) or clause.endswith(" only")
+    return terse and is_standing(clause, "", sentence)

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from compactwatch.rules.find.directives import is_directive
-from compactwatch.rules.find.found import Found, distinct, quoted, with_antecedent
+from compactwatch.rules.find.found import Found, Source, distinct, with_antecedent
 from compactwatch.rules.find.grammar import is_command
 from compactwatch.rules.find.headings import GOVERNING, Topic, carried, topic_of
 from compactwatch.rules.find.markdown import Block, blocks
-from compactwatch.rules.find.sentences import Span, mask, one_line, plain, sentences, unwrap
+from compactwatch.rules.find.sentences import mask, one_line, plain, sentences, unwrap, whole_sentences
 
 FILE_LIMIT = 500_000
 """Characters of a file that are read: about as much as a model's whole context."""
 
+_BINDS = re.compile(r"\b(?:always|never|must|should|before|after|not|don't|only|use|prefer)\b", re.I)
+_REMEDY = re.compile(r"\b(?:instead|good|better|correct|allowed|alternatives?|exceptions?|why|ok)\b", re.I)
 _LABEL = re.compile(r"\W{0,3}\*\*[^*\n]{1,60}\*\*:?")
 _ANNOUNCES = re.compile(
     r"\b(?:these|following|as follows|below|this (?:pattern|format|order|structure|template))\b", re.I
@@ -32,41 +35,48 @@ class _Frame:
 def find_in_file(text: str) -> list[Found]:
     """The rules in an instruction file, skill or system prompt."""
     if len(text) > FILE_LIMIT:
-        text = text[: text.rfind("\n", 0, FILE_LIMIT) + 1]
+        text = whole_sentences(text[:FILE_LIMIT])
     return distinct(_find(text))
 
 
 def _find(text: str) -> Iterator[Found]:
-    found = list(blocks(text))
     headings = [_Frame("", Topic.OTHER, 0)]
     leads: list[_Frame] = []
     row: Block | None = None
-    for block, following in zip(found, [*found[1:], None], strict=False):
+    section_has_rule = False
+    for block, following in pairwise([*blocks(text), None]):
+        assert block
         if block.kind == "heading":
             headings = [frame for frame in headings if frame.depth < block.depth]
-            headings.append(_frame(block.view, block.depth, headings[-1], top=block.depth == 1))
-            leads = []
-            yield from _in_heading(block, following, headings[-1])
-            continue
-        if block.kind == "code":
-            continue
-        leads = [frame for frame in leads if frame.depth < block.depth]
-        frame = leads[-1] if leads else headings[-1]
-        row = row if row and row.line == block.line else block
-        for rule in _in_block(text, block, following, frame):
-            in_row = block.kind == "cell" and row is not block
-            yield replace(rule, text=f"{one_line(row.view)}: {rule.text}") if in_row else rule
-        if lead := _lead_in(block, following):
-            leads.append(_frame(lead, block.depth, frame, top=False))
+            headings.append(_frame(block.view, block.depth, headings[-1], is_title=block.depth == 1))
+            leads, section_has_rule = [], False
+            rules = _in_heading(block, headings[-1])
+        elif block.kind == "code":
+            rules = [] if section_has_rule else _in_code(text, block, headings[-1])
+        else:
+            leads = [frame for frame in leads if frame.depth < block.depth]
+            frame = leads[-1] if leads else headings[-1]
+            lead = _lead_in(block, following)
+            rules = list(_in_prose(text, block, frame, lead, following))
+            row = row if row and row.line == block.line else block
+            if block.kind == "cell" and row is not block:
+                rules = [replace(rule, text=f"{one_line(row.view[:200])}: {rule.text}") for rule in rules]
+            if lead:
+                leads.append(_frame(lead, block.depth, frame, is_title=False))
+        section_has_rule = section_has_rule or bool(rules)
+        yield from rules
 
 
-def _frame(title: str, depth: int, parent: _Frame, *, top: bool) -> _Frame:
+def _frame(title: str, depth: int, parent: _Frame, *, is_title: bool) -> _Frame:
+    """A file's title names the project, so it does not mark what follows as description."""
     topic = topic_of(title)
-    if topic is Topic.OTHER and parent.topic is Topic.BANS:
+    if parent.topic is Topic.BANS and topic in (Topic.OTHER, Topic.DESCRIPTION) and not _REMEDY.search(title):
         return replace(parent, depth=depth)
     if topic is Topic.OTHER and parent.depth != 1 and parent.topic not in GOVERNING:
         topic = parent.topic
-    return _Frame(title, Topic.OTHER if top and topic in (Topic.DESCRIPTION, Topic.TASKS) else topic, depth)
+    return _Frame(
+        title, Topic.OTHER if is_title and topic in (Topic.DESCRIPTION, Topic.TASKS) else topic, depth
+    )
 
 
 def _lead_in(block: Block, following: Block | None) -> str:
@@ -92,51 +102,50 @@ def _short_code(block: Block | None) -> str:
     return ", ".join(f"`{command}`" for command in commands) if len(commands) <= 3 else ""
 
 
-def _in_heading(block: Block, following: Block | None, frame: _Frame) -> Iterator[Found]:
+def _in_heading(block: Block, frame: _Frame) -> list[Found]:
     words = plain(mask(block.view[:200]))
-    if frame.topic in GOVERNING:
-        if following and (code := _short_code(following)):
-            yield Found(carried(frame.title, frame.topic, code), following.view, following.line)
-    elif is_command(words) and words.count(" ") > 2:
-        yield Found(one_line(block.view), block.view, block.line)
+    is_rule = frame.topic not in GOVERNING and is_command(words) and words.count(" ") > 2
+    return (
+        [Found(one_line(block.view), block.view, block.line)] if is_rule and block.view.isprintable() else []
+    )
 
 
-def _in_block(text: str, block: Block, following: Block | None, frame: _Frame) -> Iterator[Found]:
-    source = text[block.start : block.start + len(block.view)]
+def _in_code(text: str, block: Block, frame: _Frame) -> list[Found]:
+    """Commands are a rule only under a heading such as "Before every commit"."""
+    code = _short_code(block)
+    if not code or frame.topic not in GOVERNING or frame.title.lower().startswith(("if", "when")):
+        return []
+    quote = text[block.start : block.start + len(block.view)]
+    return [Found(carried(frame.title, frame.topic, code), quote, block.line)]
+
+
+def _in_prose(text: str, block: Block, frame: _Frame, lead: str, following: Block | None) -> Iterator[Found]:
+    source = Source(text[block.start : block.start + len(block.view)], block.line)
     view = unwrap(block.view, width=50)
     masked = mask(view)
     spans = list(sentences(masked))
-    lead = _lead_in(block, following)
-    previous: Span | None = None
-    for span in spans:
+    for previous, span in pairwise([None, *spans]):
+        assert span
         sentence = masked[span.start : span.end]
-        leads_item = block.kind == "item" and span == spans[0]
-        introduces = span == spans[-1] and sentence.rstrip("*_").endswith(":")
-        code = _short_code(following) if introduces else ""
-        if span == spans[-1] and lead and (topic_of(lead) in GOVERNING or _only_announces(sentence)):
-            break
-        if introduces and not code and _only_announces(sentence):
-            break
-        scoped_code = code and topic_of(sentence) in GOVERNING
-        if scoped_code or is_directive(sentence, frame.topic, leads_item=leads_item):
+        leads_item = block.kind == "item" and previous is None
+        is_rule = is_directive(sentence, frame.topic, leads_item=leads_item)
+        code = ""
+        if span == spans[-1] and lead:
+            is_rule = is_rule and topic_of(lead) not in GOVERNING and not _only_announces(sentence)
+        elif span == spans[-1] and sentence.rstrip("*_").endswith(":"):
+            code = _short_code(following)
+            is_rule = (is_rule and bool(_BINDS.search(sentence))) or bool(
+                code and topic_of(sentence) in GOVERNING
+            )
+            is_rule = is_rule and bool(code or not _only_announces(sentence))
+        if is_rule:
             whole = with_antecedent(masked, span, previous)
             words = one_line(f"{view[whole.start : whole.end]} {code}")
-            if words.count("**") % 2:
-                words = words.replace("**", "")
-            if leads_item or frame.topic is Topic.SCOPE and block.kind == "item":
-                words = carried(frame.title, frame.topic, words)
-            if not introduces or not following or following.kind != "code" or _binds(sentence, scoped_code):
-                yield replace(quoted(source, whole, block.line), text=words)
-        previous = span
+            words = words.replace("**", "") if words.count("**") % 2 else words
+            yield replace(
+                source.quote(whole), text=carried(frame.title, frame.topic, words) if leads_item else words
+            )
 
 
 def _only_announces(sentence: str) -> bool:
     return bool(_ANNOUNCES.search(sentence) or _LABEL.fullmatch(sentence)) or len(sentence.split()) <= 3
-
-
-def _binds(sentence: str, scoped: object) -> bool:
-    """Whether the words before a code block say more than how to do something."""
-    return bool(
-        scoped
-        or re.search(r"(?i)\b(?:always|never|must|should|before|after|not|don't|only|use|prefer)\b", sentence)
-    )

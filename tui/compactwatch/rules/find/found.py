@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
-from compactwatch.rules.find.sentences import Span, one_line, plain
+from compactwatch.rules.find.sentences import Span, one_line, plain, split_lines
 from compactwatch.rules.find.words import respell
 
 _MARKER = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
@@ -16,7 +19,7 @@ _OPENER = re.compile(
 # Signs stay where they change the meaning: -f and --force, C and C++, < and >, 1.5 and 15.
 _TERM = re.compile(r"(?<![\w-])--?\w+|\w+(?:[./]\w+)*[+#%]*|[<>≤≥=]+")
 _POINTS_BACK = re.compile(
-    r"(?:please |so )?(?:never|do not|always)?(?: ?ever)? ?(?:\w+ ){1,2}(?:it|them|that|those|this|these|there)"
+    r"(?:please |so )?(?:(?:never|do not|always) (?:ever )?)?(?:stop )?\w+ (?:it|them|that|those|this|these|there)"
     r"(?: (?:again|ever|directly|manually|by hand|alone|yourself|please|without \w+|as read only))*$"
 )
 
@@ -46,12 +49,21 @@ def rule_key(text: str) -> str:
     return re.sub(r"\b(?:do not ever|never ever|do not)\b", "never", key) or text
 
 
-def quoted(source: str, span: Span, first_line: int) -> Found:
-    """The rule at `span` of a passage that starts on `first_line`."""
-    start = span.start
-    breaks = source.count("\n", 0, start) + source.count("\r", 0, start) - source.count("\r\n", 0, start)
-    quote = source[start : span.end]
-    return Found(one_line(quote), quote, first_line + breaks)
+class Source:
+    """A passage, from which rules are quoted."""
+
+    def __init__(self, text: str, first_line: int) -> None:
+        self.text = text
+        self._first_line = first_line
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return list(accumulate(map(len, split_lines(self.text))))
+
+    def quote(self, span: Span) -> Found:
+        """The rule at this place."""
+        quote = self.text[span.start : span.end]
+        return Found(one_line(quote), quote, self._first_line + bisect(self._line_ends, span.start))
 
 
 def with_antecedent(masked: str, rule: Span, previous: Span | None) -> Span:

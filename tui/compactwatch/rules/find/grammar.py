@@ -26,7 +26,7 @@ _FILLER = pattern(
     |alright|actually|again|seriously|honestly|dude|man|bro|ugh|omg|omfg|ffs|wtf|lol|hm+|um+|cool|great|nice
     |thanks|thx|wait|anyway|instead|otherwise|however|finally|first|second|lastly|generally|really|absolutely
     |fucking|simply|by the way|one more thing|for the record|heads up|important|note(?= :)|critical|warning
-    |for the love of god|like i said|as i said|i said|i told you(?: to)?|[,;:()—–]|--?)(?: |$))+"""
+    |whatever you do|one thing(?: tho| though)?|for the love of god|like i said|as i said|i said|i told you(?: to)?|[,;:()—–]|--?)(?: |$))+"""
 )
 _ADVERB = re.compile(r"(?:(?:(?!apply|reply|supply|rely)\w+ly|ever|even|just|fucking|please|first|,) )*")
 _NOT_ORDERS = pattern(
@@ -40,19 +40,21 @@ _NOT_VERBS = word_set(
     "sometimes often otherwise however since though although whether across among during around behind"
 )
 _NOUN_OPENERS = word_set("name default limit answer reply prefix edit deploy install upgrade retry go")
+_MOSTLY_NOUNS = word_set("code test release state work design type model version output default target")
 
 ABOUT_NOW = pattern(
     r"""\b(?:yet|this time|(?:just )?this once|(?:for|on|in) this one|for this (?:step|commit|change|fix|run|question
-    |message|reply)|right now|at the moment|for a (?:sec|second|moment|minute)|one[- ]off)\b"""
+    |message|reply)|right now|just now|at the moment|for a (?:sec|second|moment|minute)|one[- ]off)\b"""
 )
 CONDITION = pattern(
     r"""(?:if|when|whenever|before|after|while|unless|until|once|where|wherever|every time|each time|any time
     |as long as|in case|during|for|in|on|at|inside|within|outside|under|with)\b"""
 )
+CONTRAST = re.compile(r"(?:,|-|—|–) (?:and )?(?:never|not) (?!yet|sure|that|just|only|even|all)")
 FORBIDDEN = pattern(
     r"""\b(?:off limits|(?:is|are) (?:\w+ly )?(?:forbidden|prohibited|banned|disallowed|mandatory|discouraged
     |a no-go|a no go|a must|non-negotiable|out of bounds|not (?:allowed|permitted|acceptable|negotiable
-    |to be \w+))|under no circumstances?|on no account|hands off)\b"""
+    |to be \w+|(?:ours|yours) to \w+))|under no circumstances?|on no account|hands off)\b"""
 )
 
 
@@ -89,18 +91,26 @@ def is_command(clause: str) -> bool:
 def imperative(clause: str) -> str | None:
     """The verb of a plain order such as "Run the tests", or None."""
     verb, *rest = _after_adverbs(clause).split(" ", 8)
-    if not rest or rest[0] in AUXILIARIES or rest[0] in (":", "of", "-", "—", "–", "=", "→", "("):
+    if not rest or rest[0] in AUXILIARIES or rest[0] in (":", "of", "-", "—", "–", "=", "→", "(", ")"):
         return None
     if verb == "do" and rest[0] in ("not", "you", "we", "i", "they"):
         return None
     if verb in PLAIN_VERBS and verb not in _NOUN_OPENERS:
         return verb
     if verb in NOUN_VERBS or verb in _NOUN_OPENERS:
-        return None if rest[0] not in DETERMINERS and has_subject(rest[:4]) else verb
+        return verb if rest[0] in DETERMINERS or not _is_noun_phrase(verb, rest) else None
     unknown = verb.isalpha() and verb not in FUNCTION_WORDS and verb not in _PAST and verb not in _NOT_VERBS
     if unknown and rest[0] in DETERMINERS and not verb.endswith(("s", "ed", "ing")) and verb != "CODE":
         return None if has_subject(rest[:5]) else verb
     return None
+
+
+def _is_noun_phrase(first: str, rest: list[str]) -> bool:
+    """Whether a word such as "test" opens a subject or a label: "Test names are…", "Test failures: …"."""
+    if rest[0] not in PREPOSITIONS and rest[0] != "CODE" and rest[1:2] in ([":"], ["→"]):
+        return True
+    third_person = rest[0].endswith("s") and rest[0][:-1] in VERBS
+    return has_subject(rest[:4]) or (first in _MOSTLY_NOUNS and third_person)
 
 
 def has_subject(words: list[str]) -> bool:
@@ -115,9 +125,9 @@ def has_subject(words: list[str]) -> bool:
 
 def is_fragment(clause: str) -> bool:
     """Whether the clause has no finite verb of its own, like "no emojis in commits"."""
-    main = re.split(r" (?:unless|until|if|when|that|which|because|since|except|while|where|you|i) ", clause)[
-        0
-    ]
+    main = re.split(
+        r" (?:unless|until|if|when|that|which|because|since|except|while|where|wherever|you|i) ", clause
+    )[0]
     return FINITE.isdisjoint(main.split())
 
 

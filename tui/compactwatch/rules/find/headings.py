@@ -49,7 +49,8 @@ _TOPICS = {
     Topic.DESCRIPTION: pattern(
         r"""\b(?:architecture|structure|overview|layout|about|background|context|features|stack|commands|scripts
         |setup|directories|key files|components|modules|endpoints|how it works|flow|pipeline|glossary|references?
-        |resources|links|usage|prerequisites|purpose|responsibilities|capabilities)\b"""
+        |resources|links|usage|prerequisites|purpose|responsibilities|capabilities|steps)\b
+        |^(?:adding|creating|how to|to add)\b"""
     ),
 }
 GOVERNING = (Topic.BANS, Topic.DUTIES, Topic.SCOPE)

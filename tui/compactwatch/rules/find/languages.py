@@ -55,7 +55,7 @@ CUES = word_set(
     """immer nie niemals stets keine jetzt sofort nun zukunft fall keinesfalls verboten tabu darfst darf nur
     vermeide bevorzuge jedem jeder nunca siempre ahora prohibido evita debes toujours jamais pas maintenant
     interdit interdite interdits uniquement ne sempre agora daqui proibido nao non mai poi avanti vietato
-    altijd nooit geen voortaan vanaf zawsze nigdy teraz asla bundan zaman"""
+    altijd nooit geen voortaan vanaf zawsze nigdy teraz asla bundan zaman nicht kein evite"""
 )
 BAN_HEADINGS = (
     "niemals|nie|verboten|verbote|nunca|prohibido|proibido|jamais|interdit|à éviter|vietato|никогда|нельзя|запрещено"
@@ -67,18 +67,20 @@ RULE_HEADINGS = (
 )
 RULE_HEADINGS_UNSPACED = "规则|規則|规范|規範|约定|约束|要求|ルール|規約|方針|규칙|컨벤션"
 _ORDER = pattern(
-    r"""ください|下さい|すること|[うるく]。?$|^(?:请|使用|保持)|使用|应该|需要|세요|할 것|한다
+    r"""ください|下さい|すること|[うるく]。?$|^(?:请|使用|保持)|应该|需要|세요|할 것|한다
     |^(?:verwende|benutze|nutze|schreibe|halte|führe|usa|utiliza|escribe|mantén|ejecuta|utilise[rz]?|écris|escreva
     |mantenha|scrivi|используй\w*|пиши\w*|запускай\w*)\b|\b(?:muss|müssen|sollen|deben?|doit|doivent|devem?|devono
     |долж\w+)\b|\b(?:verwenden|benutzen|nutzen|schreiben|ausführen|halten)\W*$"""
 )
+_SPANISH_NO = re.compile(r"\bno (?:me |lo |la )?\w+[ae]s\b")
+_OWN_LETTERS = re.compile(r"[À-ÖØ-öø-ɏЀ-ԯ\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
 _OTHER_SCRIPT = re.compile(r"[\u0400-\u052f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
 
 
 def is_foreign_rule(masked: str) -> bool:
     """Whether a sentence states a standing rule in one of the languages above."""
     text = masked.lower().replace("’", "'").replace("*", "")
-    if text.isascii() and CUES.isdisjoint(words := text.split()) and "no" not in words:
+    if not has_own_letters(text) and CUES.isdisjoint(text.split()) and not _SPANISH_NO.search(text):
         return False
     return bool(_STANDING_ANY.search(text)) and not _NOT_STANDING.search(text)
 
@@ -86,6 +88,11 @@ def is_foreign_rule(masked: str) -> bool:
 def is_foreign_order(masked: str) -> bool:
     """Whether a sentence gives an order, which in an instruction file is enough."""
     return bool(_ORDER.search(masked.lower().replace("*", "")))
+
+
+def has_own_letters(text: str) -> bool:
+    """Whether the text has letters of one of these languages that English lacks."""
+    return bool(_OWN_LETTERS.search(text))
 
 
 def in_other_script(text: str) -> bool:

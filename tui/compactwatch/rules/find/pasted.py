@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from compactwatch.rules.find.grammar import pattern
-from compactwatch.rules.find.sentences import mask, split_lines
+from compactwatch.rules.find.sentences import mask, split_lines, whole_sentences
 
 EDGE = 50_000
 """Of a longer message, this many characters are read at each end. People type around a paste, not inside it."""
@@ -14,6 +14,7 @@ _FENCE = re.compile(r"^[ \t]{0,8}(?:```|~~~)(?![^\r\n]{0,200}[^`~\r\n]```)", re.
 _MARKER = re.compile(
     r"[ \t]*(?:(?P<heading>#{1,6})|(?P<item>[-*•–]|\(?\d{1,2}[.)]|[a-z]\)))[ \t]+(?:\[[ xX]\] )?"
 )
+_BOUNDARY = re.compile(r"\r\n?|\n|\. ")
 _OWN_TAG = re.compile(r"</?(?:user_query|user_message|user_input|task|rules|instructions)>")
 _OPEN_TAG = re.compile(r"\s*<([a-zA-Z][\w-]{1,40})(?: [^<>]{0,200})?>")
 _MACHINE = pattern(
@@ -70,10 +71,10 @@ def _own_lines(text: str) -> Iterator[Passage]:
     if len(text) <= 2 * EDGE:
         yield from _scan(split_lines(text), 0, 1, fenced=False)
         return
-    # The lines that the cuts go through are dropped: half a sentence can say the opposite of the whole.
-    yield from _scan(split_lines(text[:EDGE])[:-1], 0, 1, fenced=False)
-    cut, *tail = split_lines(text[-EDGE:])
-    start = len(text) - EDGE + len(cut)
+    yield from _scan(split_lines(whole_sentences(text[:EDGE])), 0, 1, fenced=False)
+    first_end = _BOUNDARY.search(text, len(text) - EDGE)
+    start = first_end.end() if first_end else len(text)
+    tail = split_lines(text[start:])
     fences = text.startswith("```") + text.count("\n```", 0, start)
     number = 1 + text.count("\n", 0, start) + text.count("\r", 0, start) - text.count("\r\n", 0, start)
     yield from _scan(tail, start, number, fenced=fences % 2 == 1)
@@ -86,7 +87,7 @@ def _scan(lines: list[str], offset: int, first: int, *, fenced: bool) -> Iterato
     for at, raw in enumerate(lines):
         start, offset = offset, offset + len(raw)
         own_tag = _OWN_TAG.match(raw)
-        line = _OWN_TAG.sub(lambda tag: " " * len(tag[0]), raw)
+        line = _OWN_TAG.sub(lambda tag: " " * len(tag[0]), raw) if "<" in raw else raw
         if (
             not fenced
             and not closing
@@ -107,10 +108,19 @@ def _scan(lines: list[str], offset: int, first: int, *, fenced: bool) -> Iterato
             indented = line.startswith(("    ", "\t")) and not (marker or in_item or own_tag)
             skip = marker.end() if marker else own_tag.end() if own_tag else 0
             in_item = bool(marker) or (in_item and line[0] in " \t")
-            if not indented and not _is_machine(line[skip:]):
-                announced = bool(_REPORT.search(line[-120:])) and not re.search(r"\b[Ii] said|rule", line)
-                end = start + len(line.rstrip()) if _OWN_TAG.search(raw, skip) else offset
+            quoting = line.lstrip().startswith(('{"', '[{"')) and not line.rstrip().endswith(("}", "]"))
+            if not indented and not _is_machine(line[skip:]) and not _inside_paste(lines, at):
+                announced = _announces_paste(line.rstrip()[-120:])
+                end = start + len(line.rstrip()) if line != raw else offset
                 yield Passage(start + skip, end, first + at, marker.lastgroup if marker else None)
+
+
+def _announces_paste(line: str) -> bool:
+    return line.endswith(":") and bool(_REPORT.search(line)) and not re.search(r"\b[Ii] said|rule", line)
+
+
+def _inside_paste(lines: list[str], at: int) -> bool:
+    return 0 < at < len(lines) - 1 and _is_machine(lines[at - 1]) and _is_machine(lines[at + 1])
 
 
 def _is_machine(line: str) -> bool:

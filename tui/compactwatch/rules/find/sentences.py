@@ -42,6 +42,11 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def whole_sentences(cut: str) -> str:
+    """The start of a longer text without its last, unfinished part, which may mean the opposite of the whole."""
+    return cut[: max(cut.rfind("\n"), cut.rfind("\r"), cut.rfind(". ")) + 1]
+
+
 def one_line(text: str) -> str:
     """The text with every run of white space as one blank."""
     return " ".join(text.split())
@@ -68,6 +73,8 @@ def trim(text: str, start: int, end: int) -> Span:
 def unwrap(text: str, *, width: int) -> str:
     """Blank the line ends that only wrap a sentence. Lines shorter than `width` end by choice."""
     lines = split_lines(text)
+    if len(lines) == 1 and text[-1] not in "\r\n":
+        return text
     parts = []
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         body = line.rstrip("\r\n")

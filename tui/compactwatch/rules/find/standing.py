@@ -4,6 +4,7 @@ import re
 
 from compactwatch.rules.find.grammar import (
     ABOUT_NOW,
+    CONTRAST,
     FORBIDDEN,
     POLITE,
     imperative,
@@ -12,163 +13,215 @@ from compactwatch.rules.find.grammar import (
     pattern,
     without_filler,
 )
-from compactwatch.rules.find.words import FUNCTION_WORDS, word_set
-
-# A message with none of these words has no English rule.
-CUES = word_set(
-    """never always not no nothing stop quit avoid refrain must should shall only prefer prefers rather keep
-    stick stay leave treat use using ask tell let check confirm remember rule rules policy convention forward
-    future from henceforth hereafter rest whole entire throughout session conversation every each all any
-    everything anything whenever unless until without before after limits forbidden prohibited banned disallowed
-    mandatory hands frozen circumstances account reply respond answer answers replies responses speak talk call
-    be max maximum most default assume enough less fewer go goes belong belongs if when times general"""
-)
+from compactwatch.rules.find.words import FUNCTION_WORDS, PLAIN_VERBS, word_set
 
 LASTING = pattern(
-    r"""\b(?:(?:from|form) (?:now|here|this point|today) (?:on|onwards?|forward)|from now|(?:going|moving) forward
-    |in (?:the )?future|henceforth|hereafter|for (?:all )?future \w+|for the (?:rest|remainder|duration) of
-    |(?:this|the) (?:whole|entire) (?:session|conversation|chat|time|project|task)|throughout (?:this|the) (?:session|\w+)
-    |(?:for|in|during) this (?:session|conversation|chat)|until (?:i (?:say|tell|give|approve|confirm|ask)|further notice
-    |told)|unless (?:i (?:\w+ly )?(?:say|tell|ask|approve)|(?:\w+ly )?(?:asked|told))|ever again|at all times
-    |as a (?:general )?rule|in general|no matter what|next time
+    r"""\b(?:(?:from|form) (?:now|here|this point|today) (?:on|onwards?|out|forward)|from now
+    |(?:going|moving) forward|^in (?:the )?future|in future$|henceforth|hereafter
+    |^for (?:all )?future \w+|(?:for|in) all future \w+|for the (?:rest|remainder|duration) of
+    |(?:this|the) (?:whole|entire) (?:session|conversation|chat|time)
+    |for (?:this|the) (?:whole|entire) (?:project|task|job)|throughout(?:$| (?:this|the) \w+)
+    |(?:for|during|^in) this (?:session|conversation|chat)
+    |until (?:i (?:say|tell|give|approve|confirm|ask)|further notice|told)
+    |unless (?:i (?:\w+ly )?(?:say|tell|ask|approve)|(?:\w+ly )?(?:asked|told))
+    |ever again|at all times|as a (?:general )?rule|^in general|no matter what|^next time
     |without (?:asking|checking with|telling me|my (?:\w+ )?(?:ok|okay|approval|permission|go-ahead|say)))\b"""
 )
 _RECURRING = pattern(
-    r"""\b(?:whenever|(?:every|each|any) time|(?:before|after|with|for|on|in|at the (?:end|start) of) (?:every|each|any)
-    (?: single| new)? (?:commit|push|change|edit|step|task|pr|reply|response|answer|message|turn|merge|release|deploy|fix
-    |feature|bug|file you|function you|test you)|(?:before|after) (?:every|any)|(?:every|each|any|all) new
-    |(?:every|each|any|all) (?:\w+ ){1,2}you|(?:any|every)thing you|before (?:you )?(?:commit|committing|push|pushing
-    |saying|claiming|say|tell|telling)|as you go|when in doubt)\b"""
+    r"""\b(?:whenever|wherever|(?:every|each|any) time|(?:before|after) (?:every|any|each)
+    |(?:with|for|on|in|at the (?:end|start) of) (?:every|each|any)(?: single| new)? (?:commit|push|change
+    |edit|step|task|pr|reply|response|answer|message|turn|merge|release|deploy|fix|feature|bug)
+    |(?:every|each|(?<!check for )any|all) new|(?:every|each|any|all) (?:\w+ ){1,2}you (?:add|write|touch
+    |change|create|make|notice|edit|modify|run|open|fix|use|introduce|finish|give|see|find)
+    |(?:any|every)thing you (?!have|did|just|know|\w+ed\b)
+    |before (?:you )?(?:commit|committing|push|pushing|saying|claiming|say|tell|telling)
+    |as you go|when in doubt)\b"""
+)
+_HOUSE = re.compile(
+    r"\b(?:in|on|for) (?:this|our) (?:repo|project|codebase|team)\b|\b(?:in|for) all\b|everywhere"
 )
 _HABIT_CONDITION = pattern(
-    r"""(?:(?:if|when) (?:you (?:are )?(?:ever |not )?(?:unsure|sure|stuck|uncertain|in doubt|need|have to|add|touch|change
-    |write|create|edit|modify|commit|find|hit|run into|notice|make|think|want to|get stuck|can not|do not know)
-    |unsure|in doubt|i (?:say|ask|type|paste|send)|(?:something|anything) |(?:a|an|any) \w+ )|(?:when|while|before) \w+ing )"""
+    r"""(?:(?:if|when) (?:you (?:are )?(?:ever |not )?(?:unsure|sure|stuck|uncertain|in doubt|need|have to
+    |add|touch|change|write|create|edit|modify|commit|hit|run into|notice|make|think|want to|get stuck
+    |can not|do not know|finish|open|disagree|done with (?:each|a))|unsure|in doubt|i (?:say|ask|type|paste|send)
+    |(?:something|anything) |(?:a|an|any) (?:test|command|build|check|file|task|step|request|change|tool))
+    |(?:when|before) \w+ing |while (?:working|you work))"""
 )
 _HOW_TO_WORK = pattern(
-    r"""(?:(?:stop|quit) (?:\w+ly |fucking )?(?!\w*thing|string|running the|working on)\w+ing\b|(?:stop|enough) with the
-    |avoid |refrain from|prefer |stick (?:to|with) |stay (?:out of|away|in|inside|within|on|off|under)\b
-    |only (?:ever )?(?:use|touch|edit|modify|change|commit|push|run|work|write|read|ask|reply|answer|add)\b
-    |use only|treat .* as |leave .* (?:alone|untouched)|assume (?:i|that i|we) |default to |call me 
-    |keep (?:(?:your|all|the|every|each|any) )?(?:\w+ )?(?:answers|replies|responses|commits|messages|changes|diffs|prs
-    |functions|files|lines|comments|explanations|summaries|things|everything|tests)\b
-    |keep .* (?:short|brief|small|concise|minimal|simple|under \d|below \d|in sync|in step|up to date|out of|compatible
-    |green|stable|unchanged|intact)|be (?:more |less |very )?(?:concise|brief|terse|direct|blunt|honest|verbose|careful with)
-    |(?:reply|respond|answer|speak|talk|write)(?: to me)?(?: only)? in (?!the |a |this |that |CODE|chat)\w+
-    |(?:ask|check with|confirm with|tell|warn|ping|show)(?: me)?\b.* (?:before|first$)|let me \w+ .*before
+    r"""(?:(?:stop|quit) (?:\w+ly |fucking )?(?!\w*thing|string|running the|working on)\w+ing\b
+    |(?:stop|enough) with the|avoid |refrain from|prefer |stick (?:to|with) (?!that|it|this|option)
+    |(?:stay|keep) (?:out of|away|off)\b|stay (?:in|inside|within|on|under)\b|(?:limit|restrict|confine) your
+    |only (?:ever )?(?:use|touch|edit|modify|change|commit|push|run|work|write|read|ask|reply|answer|deploy)\b
+    |(?:use|work|touch|edit) only|treat .* as |leave .* (?:alone|untouched)|assume (?:i|that i|we) |call me\b
+    |keep (?:(?:your|all|the|every|each|any) )?(?:\w+ )?(?:answers|replies|responses|commits|messages|diffs
+    |prs|functions|lines|explanations|summaries|things|everything)\b
+    |keep .* (?:short|brief|small|concise|minimal|simple|under \d+|below \d+|in sync|in step|up to date|out of
+    |compatible|green|stable|unchanged|intact|updated|passing)\b
+    |be (?:more |less |very )?(?:concise|brief|terse|direct|blunt|honest|verbose|careful (?:with|not|never))
+    |(?:reply|respond|answer|speak|talk)(?: to me)?(?: only)? in (?!the |a |this |that |CODE|chat)\w+
+    |write (?:all |your )?(?:comments|commit messages|docs|docstrings|everything) in
+    |(?:ask|check with|check in|confirm with|tell|warn|ping|show)\b.* (?:before|first$)|let me \w+ .*before
     |(?:get|wait for) my (?:ok|approval|go-ahead|permission|confirmation)
-    |use (?!the |this |that |a |an ).*(?: for (?:all|every|any)| everywhere| only$| exclusively| in this (?:repo|project|codebase))
-    |(?:max|maximum|at most|no more than) \d|nothing (?:goes|gets|leaves|ships) )"""
+    |use (?!the |this |that |a |an ).*(?: for (?:all|every|any)| everywhere| only$| exclusively)
+    |(?:max|maximum|at most|no more than) \d|nothing (?:goes|gets|leaves|ships) 
+    |one (?:\w+ ){1,2}(?:per \w+|at a time)(?: please)?$)"""
 )
 _WRAPPER = pattern(
     r"""(?:(?:remember|make sure|be sure|try|lets|keep in mind|i (?:would )?(?:want|need|like|expect) you)
     (?: to| that| you| we)? |you (?:should|must|need to|have to|are to|gotta) )"""
 )
 _CUSTOM = pattern(
-    r"""(?:we (?:always|never|only|do not(?: ever)?) (?!have|need|know|want|see|get|had|got|care|\w+ed\b|\w+s\b)\w+
-    |we (?:use|prefer|follow|write|indent|name|are using|are on)\b.*\b(?:not|here|only|never|everywhere|for (?:all|everything)
-    |in this (?:repo|project|codebase|team))\b|this (?:repo|project|codebase|team) (?:only )?uses .*\bnot\b
-    |i (?:\w+ly |would )?prefer (?!the |this |that |it |option)|i (?:always|never|would only|only) want
-    |i (?:would )?(?:want|need|like|expect) (?:all|every|each|no) |i do not (?:ever )?want (?:you|any|to see)
-    |i would rather you |(?:our|the|my|house|team|company) (?:convention|rule|policy|standard) (?:here )?is
-    |you (?:may|can) (?:only|never)|you (?:may|must|should|shall) not(?! have| need| be able| see)|you can not (?:use|touch|edit|change|push)
-    |you are (?:not|never|only) (?:allowed|permitted|to)\b|you must (?!have|be (?:kidding|joking))\w+)"""
+    r"""(?:we (?:always|never|do not ever) (?!have|need|know|want|see|get|had|got|did|\w+ed\b|\w+s\b)\w+
+    |we (?:only|do not) (?:use|allow|support|ship|do|push|commit|merge|mock|deploy)\b
+    |we (?:use|prefer|follow|write|indent|name|do not|are using|are on)\b.*\b(?:not|here|only|never|everywhere
+    |for (?:all|everything)|in this (?:repo|project|codebase|team))\b
+    |this (?:repo|project|codebase|team) (?:only )?uses .*\bnot\b
+    |i (?:\w+ly |would )?prefer (?!the |this |that|it |option)|i (?:always|never|would only|only) want
+    |i (?:would )?(?:want|need|expect) (?:all|every|each|no) (?!of|those|these|the)
+    |i (?:want|need|would like) to (?:see|review|approve|check) (?:every|each|any|all|.* before)
+    |i do not (?:ever )?want (?:you|any|to see)|i would rather you |i (?:hate|do not like) (?:it )?when you
+    |(?:our|the|my|house|team|company) (?:convention|rule|policy|standard) (?:here )?is
+    |you (?:may|can) (?:only|never)|you (?:may|must|should|shall) not(?! have| need| be able| see)
+    |you can not (?:use|touch|edit|change|push|modify|install|delete)
+    |you (?:are (?:not|never|only) (?:allowed|permitted|to)\b|do not have permission)
+    |you must (?!have|be (?:kidding|joking))\w+)"""
 )
-_DUTY = re.compile(
-    r"\b(?:must|shall)\b(?! (?:have (?:been|\w+ed|\w+en)|be (?:a |an |the |some|why|because|\w+ing)))"
+_MUST = pattern(
+    r"""(?<=\w )(?:must|shall)\b(?! (?:have (?:been|\w+ed|\w+en)|be (?:a |an |the |some|why|because|\w+ing
+    |wrong|broken|stale|down|off|close)))"""
 )
 _GENERAL_DUTY = pattern(
-    r"""^(?:all|every|each|any|anything|everything|new|no|nothing)\b.* (?:should|needs?|has to|have to|requires?|go(?:es)? (?:in|into|through|under)
-    |belongs?|gets? (?:a|an|its))\b|\b(?:should|needs? to|ha(?:s|ve) to|is to|are to) (?:always|never|only ever)\b
-    |^(?!this|that|the |these|those|it |i |we |they)(?:\w+ ){0,2}\w+s (?:should(?! have| now| pass| work)|ha(?:ve) to|go (?:in|under|through)|belong in
-    |can not change|stay)\b|\b(?:is|are) (?:frozen|read only) (?:for|until)"""
+    r"""^(?:all|every|each|any|anything|everything|new|nothing)\b.* (?:should|needs?|has to|have to|requires?
+    |go(?:es)? (?:in|into|through|under|to)|belongs?|gets? (?:a|an|its))\b|^no (?:\w+ ){1,3}(?:should|may)\b
+    |\b(?:should|needs? to|ha(?:s|ve) to|is to|are to) (?:always|never|only ever)\b
+    |\b(?:needs? to|ha(?:s|ve) to) (?:stay|remain|keep)\b|\bneeds? my (?:ok|approval|sign-off|review)
+    |^(?!the )(?:\w+ ){0,2}\w+s (?:should(?! have| now| pass| work)|have to|go (?:in|under|through)|belong in
+    |can not change|stay)\b|\b(?:is|are) (?:frozen|read only (?:for|until))
+    |\bstays? (?:as (?:it is|they are)|untouched|unchanged)"""
 )
-_PARTICULAR = re.compile(r"(?:this|that|it|they|these|those|i|there|something|he|she)\b")
-_NO_THING = pattern(
-    r"""no (?!(?:more )?(?:idea|ideas|problem|problems|prob|worries|worry|need|luck|clue|rush|hurry|thanks|thank|way|wait|no|longer|one
-    |dice|good|joy|difference|change|effect|errors?|output|response|results?|issues?|such|matter|wonder|big|biggie|pressure
-    |offense|kidding|sorry|sign|questions?|luck|crash|crashes|warnings?|failures?|objections?|preference|complaints|time
-    |lets|actually|keep|use|go|leave|try|stop|revert|put|make|remove)\b)"""
+_PARTICULAR = re.compile(
+    r"(?:this|that|it|they|these|those|i|there|something|he|she|like|apparently|maybe)\b"
 )
-_X_NOT_Y = re.compile(
-    r"use (?!the |this |that |it |a |an )(?:\S+ ){1,6}(?:, |and )?(?:not|never|no|instead of|rather than) "
+_NOT_BANNED = pattern(
+    r"""no (?:more )?(?:idea|problem|prob|worrie|need|luck|clue|thank|way|difference|change|effect|error
+    |output|response|result|issue|such|sign|question|crashe|warning|failure|objection|complaint|let|matche)s?\b"""
+)
+_BANNABLE = re.compile(
+    r"no (?:more|new|other|extra|further|(?:\S+ ){0,3}(?:\w+[^s ]s|\w+ing|CODE|fluff|jargon))\b"
+)
+_X_NOT_Y = pattern(
+    r"""use (?!the |this |that |it |a |an )(?:\S+ ){1,6}(?:, |and )?(?:not|never|no|instead of|rather than) """
 )
 _X_ONLY = re.compile(r"(?:[\w.+-]+ ){1,3}only(?: please)?$")
+_ENDS_CONDITION = FUNCTION_WORDS - word_set("it them please just something anything")
 
 
 def is_standing(clause: str, before: str, sentence: str) -> bool:
-    """Whether the clause states a rule. `before` is the part of its sentence that leads up to it."""
-    clause = without_filler(clause)
+    """Whether the clause states a rule. `before` is the part of its sentence that sets its scope."""
+    clause, before = without_filler(clause), without_filler(before)
     polite = POLITE.match(clause)
     clause = clause[polite.end() :] if polite else clause
-    lasting = LASTING.search(f"{before} {clause}")
+    lasting = LASTING.search(clause) or LASTING.search(before)
     if not lasting and ABOUT_NOW.search(f"{before} {clause}"):
         return False
-    if lasting:
-        opening = LASTING.match(clause)
-        clause = without_filler(clause[opening.end() :].lstrip()) if opening else clause
+    if lasting and (opening := LASTING.match(clause)):
+        clause = without_filler(clause[opening.end() :].lstrip())
     wrapper = _WRAPPER.match(clause)
     order = clause[wrapper.end() :] if wrapper else clause
     if (polite or wrapper) and order.startswith("not "):
         order = "do " + order.replace("not to ", "not ", 1)
-    if is_command(order) or _HOW_TO_WORK.match(order) or _CUSTOM.match(clause):
+    if is_command(order) or _CUSTOM.match(clause):
+        return True
+    if _HOW_TO_WORK.match(order):
+        return not order.endswith("for now")
+    if not polite and _is_terse(clause):
         return True
     if imperative(order) or order.startswith("do not forget"):
-        context = f"{before} {clause}"
-        return bool(
-            lasting
-            or _RECURRING.search(context)
-            or _HABIT_CONDITION.match(without_filler(before))
-            or _X_NOT_Y.match(sentence, max(0, sentence.find(order)))
-            or re.search(r"\b(?:always|never)$|^(?:make sure|ensure).* (?:always|never|should ask)\b", clause)
-        )
+        return bool(lasting) or _is_habit(clause, before) or not polite and _sets_tool(order, sentence)
     if polite:
         return False
     if lasting and _looks_ahead(clause, lasting[0]):
         return True
-    return _is_bare_ban(clause) or _states_duty(clause) or _has_unmarked_condition(clause)
+    return _states_duty(clause) or _has_unmarked_condition(clause) or _states_custom(clause, sentence)
+
+
+def _is_habit(order: str, before: str) -> bool:
+    """Whether a plain order applies to occasions that come again."""
+    return bool(
+        _RECURRING.search(f"{before} {order}")
+        or _HABIT_CONDITION.match(before)
+        or re.match(r"(?:in|on|for) (?:this|our) (?:repo|project|codebase|team)$|always$", before)
+        or re.search(r"\b(?:always|never)$|^(?:make sure|ensure).* (?:always|never|should ask)\b", order)
+    )
+
+
+def _sets_tool(order: str, sentence: str) -> bool:
+    """Whether an order chooses one tool or way over another, for more than one place."""
+    if _X_NOT_Y.match(sentence, max(0, sentence.find(order))):
+        return True
+    return bool(
+        re.match(r"\w+ (?:through|via|with) \S+ (?:, not|not|rather than|instead of) |use .* in this", order)
+    )
 
 
 def _looks_ahead(clause: str, marker: str) -> bool:
     """With "from now on", a statement is a rule too, unless it is a plan or a guess."""
-    if len(clause.split()) < 2 or re.match(
+    if " " not in clause or re.match(
         r"(?:i|we|it|that|this) (?:will|might|may|could|am|was)\b|maybe", clause
     ):
         return False
     if marker.startswith(("from", "going", "moving", "hence", "for the re")):
-        return len(LASTING.sub("", clause).split()) > 2 or marker not in clause
-    return bool(re.search(r"\b(?:should|must|want|needs? to|ha(?:ve|s) to|only|no|stays?|frozen)\b", clause))
+        return marker not in clause or len(LASTING.sub("", clause).split()) > 2
+    return bool(re.search(r"\b(?:should|must|want|needs? to|ha(?:ve|s) to|only|no|nothing|stays?)\b", clause))
 
 
-def _is_bare_ban(clause: str) -> bool:
-    """A rule without a verb: "no new dependencies", "standard library only"."""
+def _is_terse(clause: str) -> bool:
+    """A rule without a verb: "no new dependencies", "standard library only".
+
+    A singular noun ("no session") is nearly always a report of something missing.
+    """
     words = clause.split()
-    if len(words) < 2 or len(words) > 14 or not is_fragment(clause):
+    if not 2 <= len(words) <= 14:
         return False
     if _X_ONLY.match(clause):
         return FUNCTION_WORDS.isdisjoint(words[: words.index("only")]) and words[0] != "only"
-    if not _NO_THING.match(clause) or (words[1] in FUNCTION_WORDS and words[1] != "more"):
+    if not _BANNABLE.match(clause) or _NOT_BANNED.match(clause) or not is_fragment(clause):
         return False
-    return not re.search(
-        r"\b(?:found|left|yet|so far|either|though|anymore|showing|here|there|now|\w{3,}ed)$", clause
+    if words[1] in PLAIN_VERBS or words[1] in ("please", "lets"):
+        return False
+    report = re.search(
+        r"\b(?:found\b|(?:left|made|so far|either|though|anymore|showing|there|\w{3,}ed)$)", clause
     )
+    return not report and (words[1] == "more" or words[1] not in FUNCTION_WORDS)
 
 
 def _states_duty(clause: str) -> bool:
-    if FORBIDDEN.search(clause) or (_GENERAL_DUTY.search(clause) and not re.search(r"\bhappen", clause)):
-        return not re.match(r"i |it is|apparently", clause)
-    return bool(_DUTY.search(clause)) and not _PARTICULAR.match(clause)
+    if FORBIDDEN.search(clause):
+        return not clause.startswith(("i ", "apparently"))
+    if _PARTICULAR.match(clause) or re.search(r"\bhappen|\bbut (?:it|they) (?:does|do|is|are)\b", clause):
+        return False
+    return bool(_GENERAL_DUTY.search(clause) or _MUST.search(clause))
+
+
+def _states_custom(clause: str, sentence: str) -> bool:
+    """A convention given as a fact: "money is always cents, never floats", "tabs not spaces in this repo"."""
+    if _PARTICULAR.match(clause):
+        return False
+    contrast = CONTRAST.search(sentence, max(0, sentence.find(clause)))
+    if contrast and "always" in clause and "never" in contrast[0]:
+        return True
+    chooses = " not " in clause or clause.endswith(" please")
+    return chooses and is_fragment(clause) and bool(_HOUSE.search(clause))
 
 
 def _has_unmarked_condition(clause: str) -> bool:
     """A condition and an order with no comma between them: "whenever you add a route write a test"."""
-    if not (_RECURRING.match(clause) or _HABIT_CONDITION.match(clause)) or re.match(
-        r"\w+ (?:time )?i (?!say|ask)", clause
-    ):
+    general = _RECURRING.match(clause) or _HABIT_CONDITION.match(clause)
+    if not general or re.match(r"\w+ (?:time )?i (?!say|ask)", clause):
         return False
     words = clause.split()
     return any(
-        words[at - 1] not in FUNCTION_WORDS - {"it", "them", "please", "just", "something", "anything"}
+        words[at - 1] not in _ENDS_CONDITION
         and (imperative(rest := " ".join(words[at:])) or is_command(rest))
         for at in range(2, min(len(words) - 1, 16))
     )
