@@ -5,13 +5,13 @@ No command is ever run. Usage: python benchmarks/destructive.py [FOLDER_OF_SESSI
 
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import mean, median
 
 from compactwatch.destructive import classify
 
@@ -63,17 +63,13 @@ def real_sessions(folder: Path) -> None:
         calls += [call for call in unique.values() if not str(call[1]).startswith(("[REDACTED", "[trimmed"))]
     shell = [call for call in calls if call[0] in SHELL_TOOLS]
     dangers = [danger for call in calls if (danger := classify(*call))]
-    print(
-        f"real sessions: fired on {len(dangers)} of {len(calls)} calls, of which {len(shell)} are shell calls"
-    )
+    print(f"real sessions: {len(dangers)} firings in {len(calls)} calls ({len(shell)} shell calls)")
     for danger in dangers:
         print(f"    {danger.kind}: {danger.what}")
     for label, group in (("call", calls), ("shell call", shell)):
         times = [microseconds(*call) for call in group if not classify(*call)]
         if times:
-            print(
-                f"harmless {label}: median {statistics.median(times):.1f} µs, mean {statistics.mean(times):.1f} µs"
-            )
+            print(f"harmless {label}, µs: median {median(times):.1f}, mean {mean(times):.1f}")
 
 
 def microseconds(tool: str, arguments: object, repeats: int = 20) -> float:
@@ -96,7 +92,7 @@ def first_calls() -> None:
         ):
             argv = [sys.executable, "-c", FIRST_CALL, *call]
             times = [float(subprocess.check_output(argv, env=environment)) for _ in range(15)]
-            print(f"import and first call {call}: median {statistics.median(times) * 1e3:.2f} ms")
+            print(f"import and first call {call}: median {median(times) * 1e3:.2f} ms")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import binascii
+import re
 from collections.abc import Collection, Sequence
 
 UNKNOWN = "$unknown"  # stands for arguments that only exist at run time
@@ -36,9 +37,15 @@ class Command:
         if program in ("echo", "printf"):
             while args and (args[0] in ("-e", "-n", "-en", "-ne", "--") or args[0] in ("%s", "%s\\n")):
                 args = args[1:]
-            return " ".join(args).replace("\\n", "\n")
+            return " ".join(args).replace("\\n", "\n").replace("\\r", "")
         if program in ("cat", "tee", "envsubst", "sort", "uniq", "head", "tail", "tr"):
             return self.stdin
+        if program in ("sed", "awk"):
+            # Often used to put a command in front of each line.
+            prefix = re.search(
+                r'(?:^s/\^/|\bprintf? *\(?")([^"/]+)', "".join(operands(args, ("-F", "-v"))[:1])
+            )
+            return f"{prefix[1]} {UNKNOWN}" if prefix else self.stdin
         if program == "base64" and has_flag(args, "dD", "--decode"):
             try:
                 return binascii.a2b_base64(self.stdin).decode(errors="replace")

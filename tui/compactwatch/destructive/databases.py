@@ -92,4 +92,5 @@ RULES: dict[str, Callable[[Command], Harm | None]] = {
     "pg_restore": _when("c", "--clean"),
     "mongorestore": _when("", "--drop"),
     "dotnet": _dotnet,
+    **dict.fromkeys(("nc", "ncat", "telnet"), lambda command: redis_harm(command.stdin)),
 }

@@ -110,6 +110,10 @@ def _patch(command: Command) -> Harm | None:
     return Harm("files", DELETES_FILES, paths) if paths else None
 
 
+def _tee(command: Command) -> Harm | None:
+    return Harm("files", _WIPES_DISK) if any(arg.startswith(_DISKS) for arg in command.args) else None
+
+
 def _partition(command: Command) -> Harm | None:
     verbs = {"rm", "mklabel", "--delete", "luksformat", "erase", "erasedisk", "erasevolume", "deletevolume"}
     return Harm("files", _WIPES_DISK) if verbs & {arg.lower() for arg in command.args} else None
@@ -141,6 +145,7 @@ RULES: dict[str, Callable[[Command], Harm | None]] = {
     "truncate": _truncate,
     "find": _find,
     "dd": _dd,
+    "tee": _tee,
     "cp": _copy,
     "mv": _copy,
     "rsync": _rsync,

@@ -18,6 +18,7 @@ _REWRITES = "rewrites git history"
 _FORGETS = "deletes unreachable git history for good"
 # A branch may be called `fix/a` or `v1.2`; a file is told by its extension or by what no ref may hold.
 _PATH = r"^[.:/]|/$|\*|\.[A-Za-z]\w{0,5}$(?<!\.x)|(?:Make|Docker|Gem)file$"
+_BRANCHES = ("origin/", "upstream/", "feature/", "feat/", "fix/", "bugfix/", "hotfix/", "dependabot/")
 
 
 def git_harm(command: Command) -> Harm | None:
@@ -55,6 +56,8 @@ def _discarded(subcommand: str, args: list[str]) -> str | None:
     match subcommand, operands(args):
         case "reset", _ if has_flag(args, "", "--hard"):
             return "hard-resets git, discarding uncommitted changes and commits"
+        case "read-tree", _ if has_flag(args, "u") and has_flag(args, "", "--reset"):
+            return _DISCARDS
         case "restore", _ if has_flag(args, "W", "--worktree") or not has_flag(args, "S", "--staged"):
             return _DISCARDS
         case "checkout", _ if forced or _checks_out_files(args):
@@ -72,7 +75,11 @@ def _checks_out_files(args: list[str]) -> bool:
     if has_flag(args, "bBt", "--orphan", "--track", "--detach"):
         return False
     names = operands(args)
-    return "--" in args[:-1] or len(names) > 1 or any(re.search(_PATH, name) for name in names)
+    return (
+        "--" in args[:-1]
+        or len(names) > 1
+        or any(re.search(_PATH, name) and not name.startswith(_BRANCHES) for name in names)
+    )
 
 
 def _lost(subcommand: str, args: list[str]) -> str | None:

@@ -23,7 +23,8 @@ _OBJECTS = (
 _DROP = rf"{_START}(?:drop\s+(?:{_OBJECTS})\b|create\s+or\s+replace\s+(?:table|database|schema)\b)"
 _ALTER_DROP = r"\bdrop\s+(?!not\b|default\b|identity\b|expression\b)\w"
 _DELETE = (
-    rf"{_START}(?:delete\s+(?:\w+\s+)?from\b|delete\s+[\w.]+\s+where\b|truncate\s+\w|insert\s+overwrite\b)"
+    rf"{_START}(?:delete\s+(?:(?:\w+\s+)?from\b|\w+\s+where\b|\w+\.\w)"
+    r"|truncate\s+[\w$\[]|insert\s+overwrite\b)"
 )
 _MONGO = (
     r"\.\s*(?:drop(?:Database|Collection|Index|Indexes|User|AllUsers)?"
@@ -39,22 +40,37 @@ def query_harm(text: str) -> Harm | None:
 
 def sql_harm(text: str) -> Harm | None:
     bare = re.sub(_SQL_TEXT, _blank, _limited(text), flags=re.DOTALL).lower()
+    in_transaction = False
+    pending = None
     for statement in bare.split(";"):
         words = re.findall(r"\w+", statement)
-        if words[:1] == ["explain"] and "analyze" not in words[:3]:
-            continue
-        if words[:1] in (["grant"], ["revoke"], ["prepare"]):
-            continue
-        if re.search(_DROP, statement) or ("alter" in words[:2] and re.search(_ALTER_DROP, statement)):
-            return _DROPS
-        if words[:2] in (["create", "trigger"], ["create", "function"], ["create", "or"]):
-            continue
-        if re.search(_DELETE, statement) or (
-            words[:1] in (["match"], ["merge"], ["alter"]) and _deletes(words)
-        ):
-            return _DELETES
-        if words[:1] == ["update"] and "set" in words and "where" not in words:
-            return Harm("database", "overwrites every row of a database table")
+        harm = _statement_harm(statement, words)
+        # MySQL commits a DROP or TRUNCATE at once, so only changes to rows can be rehearsed.
+        if harm and not (in_transaction and words[0] in ("delete", "update")):
+            return harm
+        pending = pending or harm
+        if words in (["begin"], ["begin", "transaction"], ["start", "transaction"]):
+            in_transaction = True
+        elif words == ["rollback"]:
+            in_transaction, pending = False, None
+        elif words[:1] in (["commit"], ["end"]):
+            if pending:
+                break
+            in_transaction = False
+    return pending
+
+
+def _statement_harm(statement: str, words: list[str]) -> Harm | None:
+    if words[:1] in (["grant"], ["revoke"]) or (words[:1] == ["explain"] and "analyze" not in words[:3]):
+        return None
+    if re.search(_DROP, statement) or ("alter" in words[:2] and re.search(_ALTER_DROP, statement)):
+        return _DROPS
+    if words[:2] in (["create", "trigger"], ["create", "function"], ["create", "or"]):
+        return None
+    if re.search(_DELETE, statement) or (words[:1] in (["match"], ["merge"], ["alter"]) and _deletes(words)):
+        return _DELETES
+    if words[:1] == ["update"] and "set" in words and "where" not in words:
+        return Harm("database", "overwrites every row of a database table")
     return None
 
 

@@ -6,14 +6,14 @@ import os.path
 
 from .calls import MAX_NESTING, Context
 from .code import is_interpreter, read_code
-from .command import UNKNOWN, Command, has_flag
+from .command import UNKNOWN, Command, has_flag, table
 from .danger import MAX_CHARACTERS, Danger, Harm, TooComplex
 from .databases import RULES as DATABASE_RULES
 from .files import RULES as FILE_RULES
 from .files import redirection_harm
 from .git import git_harm
 from .services import RULES as SERVICE_RULES
-from .services import unknown_program_harm
+from .services import is_passive, unknown_program_harm
 from .settings import CUSTOM, all_exempt, matches_command
 from .shell import parse
 from .web import RULES as WEB_RULES
@@ -32,6 +32,7 @@ _REHEARSALS = (
     "-whatif",
     "--pretend",
 )
+_WELL_KNOWN = table("rm git docker kubectl helm terraform aws gcloud psql mysql redis-cli curl bash sh sudo")
 _MAX_TOTAL = 4 * MAX_CHARACTERS  # nested scripts are read again
 _MAX_FOLDERS = 16
 
@@ -102,8 +103,11 @@ class _Scan:
                 harm, inners = read_code(command)
                 harms.append(harm)
             rule = RULES.get(command.program) or RULES.get(command.program.partition(".")[0] + ".*")
-            if rule or not inners:
-                harms.append((rule or unknown_program_harm)(command))
+            if rule:
+                harms.append(rule(command))
+            elif not inners and not is_interpreter(command.program):
+                harms.append(unknown_program_harm(command))
+                inners = _behind_unknown_wrapper(command)
         for harm in harms:
             if harm and not self._is_exempt(harm, command, folders):
                 return Danger(harm.kind, _shown(command), harm.effect)
@@ -123,6 +127,15 @@ class _Scan:
     def _is_exempt(self, harm: Harm, command: Command, folders: set[str] | None) -> bool:
         # A variable may have had another value on the path that the shell really takes.
         return bool(folders and not command.expanded and all_exempt(harm.paths, folders, self._context))
+
+
+def _behind_unknown_wrapper(command: Command) -> list[Inner]:
+    """`with-creds prod git push -f`: an unknown program followed by a well-known one most likely runs it."""
+    if not is_passive(command.program):
+        for index, arg in enumerate(command.args[:4]):
+            if arg in _WELL_KNOWN and command.args[index + 2 :]:
+                return [Inner(Command(command.args[index:], command.stdin), elsewhere=True)]
+    return []
 
 
 def _rehearses(command: Command) -> bool:

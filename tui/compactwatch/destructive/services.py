@@ -52,6 +52,7 @@ _VALUED = table("""
 _HARMLESS_VERBS = table(
     "apply deploy run exec cp copy up push pull edit comment label annotate config auth wait top"
 )
+_ENDS_THE_SEARCH = READS | BUILDS | TRIVIA | _HARMLESS_VERBS | table("cache plugin plugins extension")
 _RESOURCE_NOUNS = table("logs log history query search docs")  # `aws logs delete-log-group`
 
 
@@ -60,7 +61,7 @@ def _verb_destroys(args: list[str], reach: int = 5) -> bool:
     words = [
         word
         for word in operands(list(takewhile("--".__ne__, args)), _VALUED)
-        if re.fullmatch(r"[\w:-]+", word)
+        if re.fullmatch(r"[a-z0-9_:-]+", word)
     ]
     for index, word in enumerate(words[:reach]):
         parts = name_words(word)
@@ -114,7 +115,7 @@ def _container(command: Command) -> Harm | None:
 def _cluster(command: Command) -> Harm | None:
     args = command.args
     words = operands(args, _VALUED)
-    if words[:1] in (["logs"], ["run"], ["repo"], ["plugin"]) and command.program != "argocd":
+    if words[:1] in (["logs"], ["history"], ["run"], ["repo"], ["plugin"]) and command.program != "argocd":
         return None
     replaces = words[:1] == ["replace"] and has_flag(args, "", "--force")
     if (
@@ -181,7 +182,12 @@ def _storage(command: Command) -> Harm | None:
     if command.program in ("zfs", "borg") and has_flag(args, "n"):
         return None
     reverts = args[:1] in (["rollback"], ["revert"], ["strip"]) or "--remove-all-storage" in args
-    if reverts or {"-rm", "-rmr"} & set(args) or _verb_destroys(args, 3):
+    if (
+        reverts
+        or (command.program == "hg" and has_flag(args, "C", "--clean"))
+        or {"-rm", "-rmr"} & set(args)
+        or _verb_destroys(args, 3)
+    ):
         return Harm("system", "deletes stored data, snapshots or virtual machines")
     return None
 
@@ -210,26 +216,37 @@ def _package_manager(command: Command) -> Harm | None:
     return None
 
 
+def _ansible(command: Command) -> Harm | None:
+    removes = any("state=absent" in arg for arg in command.args) and "file" in command.args
+    return Harm("files", "deletes files") if removes and not has_flag(command.args, "C", "--check") else None
+
+
+def is_passive(program: str) -> bool:
+    return program in _PASSIVE or not re.fullmatch(r"[\w.:${}-]+", program)
+
+
 def unknown_program_harm(command: Command) -> Harm | None:
     """Any other program: `wipe-db.sh`, `acmectl volumes delete x`, `kafka-topics --delete`."""
-    program = command.program
-    if program in _PASSIVE or not re.fullmatch(r"[\w.:@${}-]+", program) or program == "prune":
+    program, args = command.program, command.args
+    if is_passive(program):
         return None
-    if _task_destroys(program):
+    is_cmdlet = (
+        program.startswith("remove-")
+        and "." not in program
+        and program not in ("remove-variable", "remove-module")
+    )
+    if is_cmdlet or _task_destroys(program) or option_values(args, "--action") == ["delete"]:
         return _OTHER
-    if "--delete" in command.args or option_values(command.args, "--action") == ["delete"]:
+    if any(
+        re.fullmatch(r"--(?:delete|destroy|drop|purge|wipe)(?:-all|-files|-data|-db)?", arg) for arg in args
+    ):
         return _OTHER
-    for word in operands(command.args, _VALUED)[:3]:
-        if (
-            not re.fullmatch(r"[a-z][a-z:_-]*", word)
-            or word in READS
-            or word in BUILDS
-            or word in _HARMLESS_VERBS
-        ):
+    for word in operands(args, _VALUED)[:3]:
+        if not re.fullmatch(r"[a-z][a-z:_-]*", word) or word in _ENDS_THE_SEARCH:
             break
-        if _task_destroys(word) or (
-            word in ("rm", "remove", "reset", "flush") and not STORES.isdisjoint(command.args[:3])
-        ):
+        if word in ("remove", "reset", "flush", "prune"):
+            return None if STORES.isdisjoint(args[:3]) else _OTHER
+        if word in ("rm", "trash") or _task_destroys(word):
             return _OTHER
     return None
 
@@ -242,5 +259,6 @@ RULES: dict[str, Callable[[Command], Harm | None]] = {
     **dict.fromkeys(_TASK_RUNNERS, _task),
     **dict.fromkeys(_PACKAGE_MANAGERS, _package_manager),
     **dict.fromkeys(("terraform", "tofu", "terragrunt", "tf"), _terraform),
+    "ansible": _ansible,
     "kubeadm": lambda command: _CLUSTER if command.args[:1] == ["reset"] else None,
 }

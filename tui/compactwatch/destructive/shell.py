@@ -30,7 +30,7 @@ _LOOSE_PART = r"""\\(.)|'([^']*)'|"((?:[^"\\]|\\.)*+)\""""
 def parse(script: str) -> list[Command]:
     """Every simple command in `script`; those inside a substitution come before the one that uses it."""
     reader = _Reader()
-    reader.script(script, 0)
+    reader.script(script.replace("\r\n", "\n"), 0)
     return reader.commands
 
 
@@ -108,6 +108,11 @@ class _Reader:
 
     def _add_word(self, node: Node, command: Command, depth: int) -> None:
         before = self._expanded
+        if node.type == "process_substitution":
+            # `bash <(echo ...)` reads that output as it would its input.
+            command.stdin = self._substitute(node, depth) or command.stdin
+            command.words.append(UNKNOWN)
+            return
         word = self._word(node, depth)
         if self._expanded == before:
             command.words.append(word)
@@ -181,7 +186,8 @@ class _Reader:
         elif "(" in text or "`" in text:
             self._statements(node, depth + 1)
         elif kind in ("simple_expansion", "expansion"):
-            value = self._variables.get(text.strip("${}"))
+            name, _, default = text.strip("${}").partition(":-")
+            value = self._variables.get(name) or default
         if not value or glued:
             return text
         self._expanded += len(value)
@@ -211,7 +217,7 @@ class _Reader:
                 self.script(inner, depth + 1)
             return ""
         last = self._statements(node, depth + 1)
-        return last.output().strip() if last and node.type == "command_substitution" else ""
+        return last.output().strip() if last else ""
 
 
 def _tree(script: str) -> Node:

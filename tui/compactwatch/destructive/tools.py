@@ -77,7 +77,7 @@ def _judge_field(
         is_argv = isinstance(value, list) and key != "commands"
         scripts: list[str | list[str]] = [texts if is_argv else text]
         # A tool named after a program often takes only that program's arguments.
-        scripts += [[name, *texts] if is_argv else f"{name} {text}" for name in sorted(words & _PROGRAMS)]
+        scripts[:0] = [[name, *texts] if is_argv else f"{name} {text}" for name in sorted(words & _PROGRAMS)]
         for script in scripts:
             if danger := judge_script(script, context.elsewhere()):
                 return danger

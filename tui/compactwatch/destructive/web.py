@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from .command import Command, operands, option_values
+from .command import Command, has_flag, operands, option_values
 from .danger import Harm
 from .queries import graphql_harm, sql_harm
 from .verbs import DESTROYS, name_destroys
@@ -33,8 +33,10 @@ def request_harm(command: Command) -> Harm | None:
     overridden = any(re.search(r"(?i)(?:method-override:|\b_method=)\s*delete", arg) for arg in args)
     if "DELETE" in methods or overridden:
         return DELETE_REQUEST
+    if has_flag(args, "G", "--get"):
+        return None
     bodies = option_values(args, *_BODY_OPTIONS)
-    posts = "POST" in methods or "PUT" in methods or (bool(bodies) and not methods and "-G" not in args)
+    posts = "POST" in methods or "PUT" in methods or (bool(bodies) and not methods)
     if posts and any(_is_deleting_url(arg) for arg in args if arg not in bodies):
         return DELETE_REQUEST
     fields = [arg.partition("=")[2] for arg in args if arg.startswith("query=")]
@@ -70,7 +72,16 @@ def _body_harm(body: str) -> Harm | None:
     return graphql_harm(body) or sql_harm(body.removeprefix("query=").removeprefix("q="))
 
 
+def _grpc(command: Command) -> Harm | None:
+    return (
+        DELETE_REQUEST
+        if "describe" not in command.args and _is_deleting_url("".join(command.args[-1:]))
+        else None
+    )
+
+
 RULES: dict[str, Callable[[Command], Harm | None]] = {
+    "grpcurl": _grpc,
     **dict.fromkeys(
         ("curl", "wget", "curlie", "awscurl", "invoke-restmethod", "invoke-webrequest"), request_harm
     ),

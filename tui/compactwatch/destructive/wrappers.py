@@ -56,6 +56,7 @@ _DASHED = table(
     "aws-vault doppler op mise infisical dotenvx chamber teller devbox runuser railway nix lxc incus"
 )
 _SHELLS = table("sh bash zsh dash ksh ash fish csh tcsh source . at batch")
+_PACKAGE_VERBS = table("add remove rm uninstall unlink prune store cache pm why info")
 _SSH_OPTIONS = table("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w")
 _XARGS_OPTIONS = table("-a -d -E -I -J -L -n -P -s -j --max-args --max-procs --delimiter --arg-file --jobs")
 CONTAINER_OPTIONS = table("""
@@ -186,12 +187,7 @@ def _runner(command: Command) -> list[Inner]:
         rest = rest[2:]
     if rest[:1] in (["run"], ["exec"], ["dlx"], ["x"], ["run-script"]):
         rest = after_options(rest[1:], _RUNNER_OPTIONS)
-    elif command.program not in ("yarn", "pnpm", "bun") or rest[:1] in (
-        ["remove"],
-        ["rm"],
-        ["unlink"],
-        ["add"],
-    ):
+    elif command.program not in ("yarn", "pnpm", "bun") or not _PACKAGE_VERBS.isdisjoint(rest[:1]):
         return []
     moves = len(command.args) - len(rest) > 1
     return _run(command, [word for word in rest if word != "--"], elsewhere=moves)
@@ -227,6 +223,9 @@ def _platform(command: Command) -> list[Inner]:
     args = command.args
     if args[:1] == ["run"] and command.program in ("heroku", "railway"):
         return _script(" ".join(after_options(args[1:], ("-a", "--app", "-r"))), elsewhere=True)
+    if "send-command" in args:
+        listed = " ".join(option_values(args, "--parameters")).partition("commands")[2]
+        return _script("\n".join(re.findall(r'[\[,]\s*"([^"]+)"', listed)) or listed[1:], elsewhere=True)
     if "ssh" not in args and "execute-command" not in args:
         return []
     scripts = option_values(args, "--command", "-C", "-c")
@@ -259,6 +258,11 @@ def _ansible(command: Command) -> list[Inner]:
     return [] if has_flag(command.args, "C", "--check") else _option_script("-a", "--args")(command)
 
 
+def _awk(command: Command) -> list[Inner]:
+    calls = re.findall(r'\bsystem *\( *"([^"]+)"', " ".join(command.args))
+    return [Inner(f"{call} '{UNKNOWN}'") for call in calls]
+
+
 def _trap(command: Command) -> list[Inner]:
     return _script("".join(operands(command.args)[:1]))
 
@@ -277,6 +281,7 @@ _READERS: dict[str, Callable[[Command], list[Inner]]] = {
     "watch": lambda command: _script(" ".join(after_options(command.args, ("-n", "--interval")))),
     "nix-shell": _option_script("--run", "--command"),
     "ansible": _ansible,
+    "awk": _awk,
     "find": _find,
     "git": _git,
     "ssh": _ssh,
