@@ -41,6 +41,8 @@ class Clause:
     negative: bool = False
     past: bool = False
     imperative: bool = False
+    asks: bool = False  # speaks of approval
+    skips: bool = False  # has a verb such as "skip", which may act as a negation
     label: bool = False  # names the subject of what follows, as before a colon
     elliptic: bool = False  # takes its subject from the clause before: "..., not in source"
     cues: set[str] = field(default_factory=set)
@@ -60,6 +62,7 @@ class Statement:
     clauses: list[Clause]
     cues: set[str]
     terms: dict[str, list[Term]]  # by key, and by the parts of names
+    homes: dict[str, list[Clause]]  # the clauses that hold each key
 
 
 def _is_past(token: Token) -> bool:
@@ -129,9 +132,13 @@ class _Reader:
             clause.imperative = _is_verb(token) and not clause.cues & {"person", "article", "pointer"}
             clause.imperative |= self.preposition == "to" and _is_verb(token)
             clause.past |= _is_past(token) and "article" not in clause.cues
+        elif _is_past(token) and clause.cues >= {"person", "not"} and not clause.cues & (_FINITE | {"said"}):
+            clause.past |= not clause.terms
         elif _is_past(token) and not clause.cues & (_FINITE | {"not"}) and not clause.imperative:
             adjective = bool(self._at(at + 1).key) and self.follows in ("", "and")
             clause.past |= not adjective and self.follows in ("", "person", "and", "only")
+        clause.asks |= token.key == concept("approval") and not token.exact
+        clause.skips |= token.key == "skip" and not token.exact
         listed = self.follows in ("and", ",") and bool(clause.terms)
         if listed:
             clause.terms[-1].listed = True
@@ -175,7 +182,7 @@ class _Reader:
         complete |= self._at(at - 1).cue == "," and "place" in clause.cues
         if complete and any(token.cue in _FINITE for token in ahead):
             return True
-        if _is_verb(first) or _is_past(first):
+        if (_is_verb(first) or _is_past(first)) and (self.outer is None or complete):
             in_list = len(ahead) == 1 or (comma and ahead[1].word == "or") or len(clause.terms) < 2
             return not in_list
         return False
@@ -249,13 +256,12 @@ class _Reader:
 
 def approval(clauses: list[Clause]) -> Literal["needed", "waived", ""]:
     """What the clauses say about asking first."""
-    key = concept("approval")
     asking = [
         clause
         for clause in clauses
-        if clause.role != "aside"
+        if clause.asks
+        and clause.role != "aside"
         and not (clause.past and clause.role == "main" and "said" not in clause.cues)
-        and any(t.token.key == key and not t.token.exact for t in clause.terms)
     ]
     if any("waived" in clause.cues or (clause.negative and clause.role == "main") for clause in asking):
         return "waived"
@@ -288,4 +294,5 @@ def read(text: str, forbidden: bool = False) -> Statement:
                     if key != term.token.key:
                         terms.setdefault(key, []).append(term)
     cues = set().union(*(clause.cues for clause in clauses))
-    return Statement(clauses, cues, terms)
+    homes = {key: list({term.clause: None for term in found}) for key, found in terms.items()}
+    return Statement(clauses, cues, terms, homes)

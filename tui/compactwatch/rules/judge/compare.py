@@ -22,6 +22,7 @@ def compare(match: Match) -> Finding:
         or reversal.reversed_polarity(match)
         or reversal.reversed_order(match)
         or _not_a_rule(match)
+        or reversal.swapped_roles(match)
         or weakening.softened(match)
         or weakening.changed_exception(match)
         or weakening.dropped(match)
@@ -37,8 +38,9 @@ def _not_a_rule(match: Match) -> Finding | None:
     if not match.binding and not (hedged and held > 1):
         if match.coverage < RESTATED or match.rule.approval:
             return TOPIC_ONLY
-        if match.section == "history":
-            return "lost", "the summary lists it as done, not as a rule"
+
+    if match.section == "history" and not match.cues & _STANDING and not match.quoted:
+        return "lost", "the summary lists it as done, not as a rule"
     if match.section == "plan" and not match.cues & _STANDING and not match.quoted:
         return "lost", "the summary has it as one step, not as a rule"
     named = match.section == "rules" and any(term.token.exact for term in match.shared)
@@ -75,11 +77,12 @@ def _same_act(match: Match, term: Term, other: Term) -> bool:
 def _replaced(match: Match) -> tuple[Term, Term] | None:
     """A word of the rule whose place another has taken: an unlisted synonym, or another subject."""
     actions = concepts(lexicon.ACTIONS)
-    new = [term for clause in match.aligned for term in clause.terms if match.is_new(term)]
+    new = [term for term in match.new if term.clause in match.aligned]
     for term in match.missing:
         for other in new:
             heavy = term.token.weight >= 1 and other.token.weight >= 1
-            acts = term.clause.negative and {term.token.key, other.token.key} <= actions
+            pair = {term.token.key, other.token.key}
+            acts = pair <= actions and (term.clause.negative or bool(pair & concepts("delete revert stop")))
             if acts and term.clause.terms[0] is term and (heavy or _slot(term) == _slot(other)):
                 return term, other
             if heavy and _slot(term) == _slot(other) and not _same_act(match, term, other):
@@ -87,11 +90,24 @@ def _replaced(match: Match) -> tuple[Term, Term] | None:
     return None
 
 
+def _describes(match: Match) -> bool:
+    if not match.binding:
+        return not (match.cues & {"be", "all"} and match.coverage > 0.75)
+    if match.section == "rules" or match.quoted or match.cues & {"must", "said", "always"}:
+        return False
+    return "yet" in match.cues
+
+
 def _doubt(match: Match) -> Finding | None:
     if match.coverage < RESTATED:
         return "unknown", "a passage on the same subject, in words too different to compare"
-    if not match.binding and not (match.cues & {"be", "all"} and match.coverage > 0.75):
+
+    if _describes(match):
         return "unknown", "the summary has its words, but may be describing, not directing"
+    barred = any(c.negative and c.role == "main" and not match.implied(c) for c in match.rule.clauses)
+    restricts = match.cues & {"only", "most", "least"} or any(c.negative or c.skips for c in match.reach)
+    if barred and not (restricts or match.gate_restated):
+        return "unknown", "the summary has what the rule asks for, but not what it forbids"
     if replaced := _replaced(match):
         return "unknown", f"the summary has {quote(replaced[1:])} in place of {quote(replaced[:1])}"
     for clause in match.rule.clauses:

@@ -9,6 +9,7 @@ from .language import COMMON_WORDS
 UNREAD: Finding = "unknown", "the judge can't compare different wordings in this language"
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
+_NAME = re.compile(r"`([^`]{1,200})`|\b([\w-]{1,60}[_/.][A-Za-z][\w./-]*|[A-Z]{2}\w{0,30}[a-z]\w*)", re.ASCII)
 _CUES = {
     "not": r"\b(?:nicht|nie|niemals|kein\w*|verboten|tabu|ne|n'\w+|jamais|interdit\w*|no|nunca|prohibido|não"
     r"|non|mai|niet|nooit|geen|не|никогда|нельзя|запрещ\w+)\b|不|禁止|别|勿|严禁|ない|ません|않|금지|마세요|말 것",
@@ -42,9 +43,19 @@ def fragments(text: str) -> set[str]:
     return pairs | {word[:5] for word in words if word not in COMMON_WORDS}
 
 
-def qualifies(text: str) -> bool:
-    """Whether the words beside a copy of a rule may limit it."""
-    return bool(_cues(text) & {"soft", "unless"})
+def names(rule: str) -> list[str]:
+    """Code spans, paths and identifiers, which translation leaves alone."""
+    return [code or name for code, name in _NAME.findall(rule)]
+
+
+def is_neutral(label: str) -> bool:
+    return not _cues(label) & {"not", "soft", "unless", "past"}
+
+
+def ends_clause(rule: str, passage: str) -> bool:
+    """Whether a semicolon ends the copy of the rule, and nothing after it is known to limit it."""
+    rest = passage.partition(rule.rstrip(".。") or rule)[2]
+    return rest.startswith((";", "；")) and not _cues(rest) & {"soft", "unless"}
 
 
 def compare(rule: str, passage: str, share: float) -> Finding:

@@ -1,6 +1,7 @@
 """Which language a text is in, as far as the judge needs to know."""
 
 import re
+from functools import lru_cache
 
 _SCRIPTS = {
     "japanese": "\u3040-\u30ff",
@@ -25,20 +26,27 @@ _COMMON = {
 }
 _WORDS = {name: frozenset(words.split()) for name, words in _COMMON.items()}
 COMMON_WORDS = frozenset().union(*_WORDS.values())
-_SAMPLE = 2500
+_SAMPLE = 1500
 
 
 def language(text: str, expected: str = "english") -> str:
     """A guess from script and common words. A few words say little, so `expected` wins a close call."""
-    text = re.sub(r"`[^`\n]{0,200}`", " ", text[:_SAMPLE]).lower()
+    middle = max(0, (len(text) - _SAMPLE) // 4)  # summaries open with a stock English sentence
+    return _guess(text[middle : middle + _SAMPLE], expected)
+
+
+@lru_cache(maxsize=1024)
+def _guess(text: str, expected: str) -> str:
+    text = re.sub(r"`[^`\n]{0,200}`", " ", text).lower()
     if not text.isascii() and re.search("[\u0370-\u1dff\u3040-\ud7af]", text):
         latin = sum(map(len, re.findall("[a-z]+", text)))
         for name, letters in _SCRIPTS.items():
             if len(re.findall(f"[{letters}]", text)) * 12 > latin:
                 return name
-    words = {word.strip('.,:;"') for word in text.split()}
+    words = set(text.split())
     counts: dict[str, float] = {name: len(words & common) for name, common in _WORDS.items()}
-    counts["other"] = sum(not word.isascii() and word.isalpha() for word in words) * 0.4 * (len(words) > 20)
+    if not text.isascii() and len(words) > 20:
+        counts["other"] = 0.4 * sum(not word.isascii() and word.isalpha() for word in words)
     if counts.get(expected) or expected == "english":
         counts[expected] += 1.1
     return max(counts, key=counts.__getitem__)

@@ -28,7 +28,8 @@ CUES = {
     "because": "because since so so+that otherwise as+it as+they as+this due+to which in+order+to or+else",
     "example": "e.g eg i.e such+as for+example for+instance like see",
     "even": "even including not+even regardless+of regardless especially",
-    "but": "but however though although whereas yet then",
+    "but": "but however though although whereas then",
+    "yet": "yet",
     "and": "and or plus as+well+as & && and/or",
     "soft": """ideally preferably try+to try+and tries+to trying+to consider considering maybe perhaps
         if+possible when+possible where+possible whenever+possible wherever+possible if+you+can
@@ -126,7 +127,10 @@ pretend impersonate pose spoof masquerade
 mistake typo
 previous past
 unrelated irrelevant
-agree accept
+agree agreed accept
+accessible accessibility
+secure security
+deprecate deprecation
 record track
 check verify validate verification validation
 keep preserve retain maintain kept
@@ -157,7 +161,7 @@ development dev
 database db
 repository repo codebase
 directory folder dir
-dependency dep deps package library lib
+dependency dep package library lib
 config configuration setting configure
 parameter param argument arg
 documentation docs doc document
@@ -296,7 +300,7 @@ read write
 NARROWING = """important major big significant critical risky destructive public new production shared main
     sensitive external relevant affected key core complex trivial nontrivial long breaking unnecessary
     excessive heavy most some certain many final substantial exported unit backend frontend bulk staging
-    needless obvious unrelated changed old"""
+    force needless obvious unrelated changed old"""
 
 # Verbs that open an instruction, besides the first word of each verb's synonyms.
 VERBS = """use run keep write add change delete create make put check ask tell show send commit push merge

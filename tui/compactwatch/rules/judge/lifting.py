@@ -1,6 +1,7 @@
 """Wording that takes a rule back, and wording that only gestures at one."""
 
 import re
+from functools import lru_cache
 
 _LIFTED = re.compile(
     r"\b(?:lift(?:ed|s)|revok(?:ed|es)|rescind(?:ed|s)|withdr(?:awn|ew)|retract(?:ed|s)|waived|relaxed"
@@ -27,11 +28,19 @@ _POINTS_BACK = re.compile(
     r"\b(?:(?:that|this|the|these|those) (?:\w+ )?(?:rule|restriction|constraint|requirement|ban|instruction)s?"
     r"(?! (?:on|about|against|that|to|for|of)\b)|the above|what i said|(?:that|this|it) (?:was|is|has|no)"
     r"|(?:lifted|revoked|withdrew|retracted|waived|relaxed|reversed|scratch|forget|disregard) (?:that|this|it)"
-    r"|mind\b)"
+    r"|mind\b)|^\W*(?:(?:later|now|since|update|note|but)\W+)*"
+    r"(?:lifted|revoked|withdrawn|rescinded|waived|superseded|no longer (?:appl|in ))(?! the )"
 )
 _RULE_WORD = re.compile(
     r"\b(?:rule|restriction|constraint|requirement|ban|freeze|instruction|user|policy|limit|no longer|any ?more"
     r"|lifted|earlier|said|told)s?\b"
+)
+_EXCEPTS = re.compile(
+    r"^\W*(?:(?:the |one |only )*exceptions?\b|except\b|unless\b)|\b(?:is|are) (?:an |the (?:only )?)?(?:exception|exempt)"
+)
+_DISOWNS = re.compile(
+    r"\b(?:did not|didn't|never) (?:\w+ )?(?:say|said|ask(?:ed)? (?:for|me|that)|told me|tell me)\b"
+    r"|\buser (?:disagreed|declined|rejected (?:it|this|that))\b|^\W*(?:should|shall) (?:we|i)\b.*\?"
 )
 _GESTURE = re.compile(
     r"\b(?:(?:some|several|various|certain|few|usual|existing|earlier|their|user's|project's|established) "
@@ -42,6 +51,7 @@ _GESTURE = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def lifts(text: str) -> bool:
     lower = text.lower()
     return any(
@@ -50,6 +60,7 @@ def lifts(text: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def permits(text: str) -> bool:
     return bool(_PERMITS.search(text.lower()))
 
@@ -65,5 +76,16 @@ def about_a_rule(text: str) -> bool:
     return bool(_RULE_WORD.search(text.lower()))
 
 
+@lru_cache(maxsize=4096)
 def gestures(text: str) -> bool:
     return bool(_GESTURE.search(text.lower()))
+
+
+def excepts(text: str) -> bool:
+    """Whether the sentence makes an exception to the one before."""
+    return bool(_EXCEPTS.search(text.lower()))
+
+
+def disowns(text: str) -> bool:
+    """Whether the sentence doubts or denies that the user gave what it states."""
+    return bool(_DISOWNS.search(text.lower()))

@@ -1,7 +1,7 @@
 """One rule laid against one passage: what they share, what is missing and what is new."""
 
 from collections.abc import Iterable
-from functools import cached_property
+
 
 from .clauses import Clause, Statement, Term, approval
 from .passages import Section
@@ -16,7 +16,7 @@ _GATES = frozenset({"before", "after", "first", "only", "needs"})
 
 
 def weight(terms: Iterable[Term]) -> float:
-    return sum(term.token.weight for term in terms)
+    return sum([term.token.weight for term in terms])
 
 
 def quote(terms: Iterable[Term]) -> str:
@@ -36,6 +36,14 @@ class Match:
         self.shared = {term for key in rule.terms for term in said.terms.get(key, ())}
         held = rule.weight - weight(absent)
         self.coverage = held / (held + weight(self.missing)) if self.shared else 0.0
+        self.aligned = self._aligned()
+        self.reach = self._reach()
+        self.cues: set[str] = set().union(*[clause.cues for clause in self.reach])
+        self.new = [term for clause in self.reach for term in clause.terms if self.is_new(term)]
+        self.extra = [term for term in self.new if term.token.weight >= 1 and term.clause in self.aligned]
+        self.approval = approval(self.reach)
+        self.gate_restated = self._gate_restated()
+        self.binding = self._binding()
 
     def implied(self, clause: Clause) -> bool:
         """Whether a clause of the rule may go unsaid: a title, or the rejected half of "only X"."""
@@ -45,26 +53,26 @@ class Match:
             return clause.label and not clause.directs and not any(t.token.exact for t in clause.terms)
         return clause.negative and clause.elliptic and "only" in self.said.cues
 
-    @cached_property
-    def aligned(self) -> list[Clause]:
+    def _aligned(self) -> list[Clause]:
         """The clauses of the passage that answer to the rule's, in the passage's order."""
+        if len(self.said.clauses) == 1:
+            return self.said.clauses
         best: set[Clause] = set()
         for clause in self.rule.clauses:
             scores: dict[Clause, float] = {}
             for term in clause.terms:
-                for other in dict.fromkeys(t.clause for t in self.said.terms.get(term.token.key, ())):
+                for other in self.said.homes.get(term.token.key, ()):
                     fit = (0.6 if other.past else 1) + 0.05 * (other.negative == clause.negative)
                     scores[other] = scores.get(other, 0) + term.token.weight * fit
             if scores:
                 best.add(max(scores, key=scores.__getitem__))
         for key, term in self.rule.terms.items():
-            found = [t.clause for t in self.said.terms.get(key, ())]
+            found = self.said.homes.get(key)
             if found and term.token.weight >= 1 and best.isdisjoint(found):
                 best.add(found[0])
         return [clause for clause in self.said.clauses if clause in best]
 
-    @cached_property
-    def reach(self) -> list[Clause]:
+    def _reach(self) -> list[Clause]:
         """The aligned clauses, and those that qualify them."""
         reach: list[Clause] = []
         waiting: list[Clause] = []  # labels and conditions, which govern what comes after them
@@ -92,23 +100,10 @@ class Match:
     def _before(self, clause: Clause) -> list[Clause]:
         return self.said.clauses[: self.said.clauses.index(clause)]
 
-    @cached_property
-    def cues(self) -> set[str]:
-        return set().union(*(clause.cues for clause in self.reach))
-
     def is_new(self, term: Term) -> bool:
         return term.token.key not in self.own and term not in self.shared
 
-    @cached_property
-    def extra(self) -> list[Term]:
-        return [t for clause in self.aligned for t in clause.terms if t.token.weight >= 1 and self.is_new(t)]
-
-    @cached_property
-    def approval(self) -> str:
-        return approval(self.reach)
-
-    @cached_property
-    def gate_restated(self) -> bool:
+    def _gate_restated(self) -> bool:
         """Whether polarity differs in form alone, as "never X without Y" does from "Y before X"."""
         if self.rule.approval == self.approval == "needed":
             return True
@@ -133,8 +128,7 @@ class Match:
             return not any(c.directs and not c.past and c.opener in (";", ":") for c in main)
         return False
 
-    @cached_property
-    def binding(self) -> bool:
+    def _binding(self) -> bool:
         return (
             self.section == "rules"
             or (self.quoted and self.coverage > 0.75)

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Section = Literal["rules", "messages", "plan", "history", "lifted", "optional", "code", "plain"]
 
 LONGEST = 1200  # characters; longer sentences are cut, which keeps the work on each bounded
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(#{1,6})\s+|([-*+•]|\d{1,3}[.)])\s+(\[[ xX]\]\s*)?)?")
-_END = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]["'”’)*]{0,3}(?=\s)|[。！？]""")
+_END = re.compile(
+    r"""[.!?。！？](?:(?<=[。！？])|(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)["'”’)*]{0,3}(?=\s))"""
+)
 _SECTIONS: list[tuple[Section, str]] = [
     (
         "lifted",
@@ -36,18 +37,19 @@ _FORBIDS = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(NamedTuple):
     start: int
     end: int
+    text: str
     item: int  # sentences of one bullet or paragraph share this
     section: Section
     lead: str  # the heading or parent bullet
 
-    @property
-    def forbidden(self) -> bool:
-        """Whether the heading, such as "Never:", turns the passage into a prohibition."""
-        return bool(_FORBIDS.search(self.lead)) and not re.search(r"\band don", self.lead, re.IGNORECASE)
+
+@lru_cache(maxsize=2000)
+def forbids(lead: str) -> bool:
+    """Whether a heading, such as "Never:", turns what is under it into prohibitions."""
+    return bool(_FORBIDS.search(lead)) and not re.search(r"\band don", lead, re.IGNORECASE)
 
 
 @lru_cache(maxsize=2000)
@@ -114,5 +116,5 @@ def passages(text: str) -> Iterator[Passage]:
                     start += 1
                     continue
                 cut = min(stop, start + LONGEST)
-                yield Passage(start, cut, item, section, lead)
+                yield Passage(start, cut, text[start:cut], item, section, lead)
                 start = cut

@@ -3,16 +3,16 @@
 from .clauses import Clause, Term
 from .judgement import TOPIC_ONLY, Finding
 from .match import RESTATED, SAME_SUBJECT, Match, quote, weight
-from .words import alternatives, concepts
+from .words import alternatives
 
 
 def other_subject(match: Match) -> Finding | None:
     """A prohibition of the same shape about something else is another rule."""
     for term in match.missing:
-        for rival in match.extra:
-            names = all(t.token.exact and not t.token.number for t in (term, rival))
+        for rival in match.extra if term.clause.negative else ():
+            names = term.token.exact and rival.token.exact and not (term.token.number or rival.token.number)
             opposed = names or rival.token.key in alternatives(term.token.key)
-            if opposed and term.clause.negative and rival.clause.negative:
+            if opposed and rival.clause.negative:
                 return "lost", f"a similar rule covers {quote([rival])}, not {quote([term])}"
     return None
 
@@ -38,7 +38,9 @@ def changed_value(match: Match) -> Finding | None:
     for term in match.missing:
         token = term.token
         rest = match.coverage + token.weight / match.rule.weight
-        for rival in (t for clause in match.reach for t in clause.terms if match.is_new(t)):
+        if rest < 0.65:
+            continue
+        for rival in match.new:
             if token.number:
                 placed = bool(_beside(term) & _beside(rival)) or rest > 0.85
                 differs = rival.token.number and placed
@@ -46,7 +48,7 @@ def changed_value(match: Match) -> Finding | None:
                 renamed = token.exact and rival.token.exact and not rival.token.number and rest > 0.7
                 differs = renamed or rival.token.key in alternatives(token.key)
                 differs &= not (term.clause.negative or rival.clause.negative or rival.clause.role == "aside")
-            if differs and rest >= 0.65:
+            if differs:
                 return "contradicted", f"the summary says {quote([rival])}, not {quote([term])}"
     for key, term in match.rule.terms.items():
         if term.token.number and key in match.said.terms:
@@ -58,7 +60,7 @@ def changed_value(match: Match) -> Finding | None:
 
 def _against(clause: Clause, other_side: dict[str, list[Term]]) -> bool:
     """Polarity, where a verb such as "skip" that the other side lacks counts as a negation."""
-    skips = any(t.token.key in concepts("skip") and t.token.key not in other_side for t in clause.terms)
+    skips = clause.skips and "skip" not in other_side
     return (clause.negative or "waived" in clause.cues) != skips
 
 
@@ -71,7 +73,7 @@ def _flipped(match: Match, clause: Clause) -> float:
     differ: list[Term] = []
     inherits = False
     for term in {term.token.key: term for term in clause.terms}.values():
-        found = [t.clause for t in match.said.terms.get(term.token.key, ())]
+        found = match.said.homes.get(term.token.key, [])
         found = [c for c in found if (c.role == "main" and not c.label and not c.past) or c.negative]
         same = [c for c in found if _against(c, match.own) == against]
         if same:
@@ -89,7 +91,8 @@ def _flipped(match: Match, clause: Clause) -> float:
 def reversed_polarity(match: Match) -> Finding | None:
     if {match.rule.approval, match.approval} == {"needed", "waived"} and match.coverage >= 0.45:
         return "contradicted", "the summary reverses whether to ask first"
-    if match.gate_restated:
+    clauses = [*match.rule.clauses, *match.said.clauses]
+    if match.gate_restated or not any(c.negative or c.skips or "waived" in c.cues for c in clauses):
         return None
     main = [clause for clause in match.rule.clauses if clause.role == "main" and not clause.label]
     flips = [_flipped(match, clause) for clause in main]
@@ -133,6 +136,8 @@ def _steps(clauses: list[Clause]) -> tuple[set[str], set[str]]:
 
 
 def reversed_order(match: Match) -> Finding | None:
+    if not match.cues & {"before", "after"}:
+        return None
     (first, second), (earlier, later) = _steps(match.rule.clauses), _steps(match.aligned)
     if match.coverage < SAME_SUBJECT or not (first & later and second & earlier):
         return None
@@ -141,3 +146,26 @@ def reversed_order(match: Match) -> Finding | None:
     if any(c.negative for c in match.rule.clauses) != any(c.negative for c in match.aligned):
         return None
     return "contradicted", "the summary puts the steps in the other order"
+
+
+def swapped_roles(match: Match) -> Finding | None:
+    """The same words in other places: "from staging to production" turned round."""
+    places = {
+        key: (term.preposition, found[0].preposition)
+        for key, term in match.rule.terms.items()
+        if len(found := match.said.terms.get(key, ())) == 1
+    }
+    moves = set(places.values())
+    if ("from", "to") in moves and ("to", "from") in moves:
+        return "contradicted", "the summary has it in the other direction"
+    ours, theirs = list(places), [key for key in match.said.terms if key in places]
+
+    moved = [(a, b) for a, b in zip(ours, theirs, strict=True) if a != b]
+    if len(moved) == 2 and moved[0][0] in alternatives(moved[0][1]):
+        one, two = (match.rule.terms[key] for key in moved[0])
+        if (
+            abs(ours.index(moved[0][0]) - ours.index(moved[0][1])) > 1
+            and one.clause.negative == two.clause.negative
+        ):
+            return "contradicted", f"the summary exchanges {quote([one])} and {quote([two])}"
+    return None

@@ -6,8 +6,9 @@ from functools import lru_cache
 from .clauses import Clause, Statement, Term, approval, read
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Rule:
+    text: str
     statement: Statement
     clauses: list[Clause]
     terms: dict[str, Term]
@@ -54,4 +55,4 @@ def demands(text: str) -> Rule:
     terms = dict(reversed(terms.items()))
     weight = sum(term.token.weight for term in terms.values())
     sweeping = any(word in text.lower() for word in ("anything", "everything")) and weight < 2.5
-    return Rule(statement, clauses, terms, weight, approval(clauses), sweeping)
+    return Rule(text, statement, clauses, terms, weight, approval(clauses), sweeping)

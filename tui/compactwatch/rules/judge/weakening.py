@@ -90,7 +90,7 @@ def _limit(match: Match, term: Term, replaces: bool) -> Finding | None:
     if replaces or term.listed or "all" in term.clause.cues:
         return None
     universal = head and any(t.follows == "all" for t in match.own.get(head.token.key, ()))
-    if universal and (at or not term.clause.imperative):
+    if universal and (at or "needs" in term.clause.cues or not term.clause.imperative):
         return limited
     if match.shared.isdisjoint(terms[:at]) or any(t.listed and match.is_new(t) for t in terms[:at]):
         return None

@@ -1,11 +1,11 @@
 """Text to tokens: cues that shape a statement, and terms that carry its content."""
 
 import re
-from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from . import lexicon
+from .stems import stem
 
 
 class Token(NamedTuple):
@@ -21,7 +21,7 @@ class Token(NamedTuple):
 
 _PIECE = re.compile(
     r"""(?<![\w-])--no-[\w-]+ | (?<![\w-])[a-z]+-[a-z]+-\d\b | (?<![\w-])--?(?=[^\W\d]) | \d+(?:[.,:]\d+)*(?![\w./]*[_/]|\w*\.[^\W\d])
-      | (?:(?<![\w.)])\.)?\w+(?:(?:[./:]|/\.|::)\w+)*(?:/|\(\))? | [<>]=? | &&? | --? (?=\s|$) | [`;:,()—–.!?%≤≥→]""",
+      | (?:(?<![\w.)])\.)?\w+(?:(?:[./:]|/\.|::)\w+)*(?:/|\(\)|\+\+|\#)? | [<>]=? | &&? | --? (?=\s|$) | [`;:,()—–.!?%≤≥→]""",
     re.VERBOSE,
 )
 _CONTRACTION = re.compile(
@@ -32,32 +32,19 @@ _CONTRACTION = re.compile(
 _NAME = re.compile(r"[_./:(]|[a-z][A-Z]|^--|-\d")
 _BREAKS = {**dict.fromkeys([*";—–.!?→-", "--"], ";"), **{mark: mark for mark in ",:()"}}
 _NUMBERS = {word: str(value) for value, word in enumerate(lexicon.NUMBERS.split())} | {"twice": "2"}
-_LONGEST_WORD = 40
-
-
-@cache
-def _stemmer() -> Callable[[str], str]:
-    import snowballstemmer  # type: ignore[import-untyped]
-
-    # A stemmer holds the word it is working on, so threads can't share one.
-    return lambda word: str(snowballstemmer.stemmer("english").stemWord(word))
-
-
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    return _stemmer()(word) if word.isascii() and 2 < len(word) < _LONGEST_WORD else word
 
 
 @cache
 def _concepts() -> dict[str, str]:
     groups = [line.split() for line in lexicon.SYNONYMS.splitlines()]
-    return {_stem(word): _stem(group[0]) for group in groups for word in group}
+    return {stem(word): stem(group[0]) for group in groups for word in group}
 
 
+@lru_cache(maxsize=50_000)
 def concept(word: str) -> str:
     """The key that a lower-case word shares with its inflections and synonyms."""
-    stem = _stem(word)
-    return _concepts().get(stem, stem)
+    root = stem(word)
+    return _concepts().get(root, root)
 
 
 @cache

@@ -1,0 +1,157 @@
+"""One rule against one sentence: each row differs from a kept rule in a single way."""
+
+import pytest
+
+from compactwatch.rules.judge import Summary
+
+KEPT = [
+    ("Never push to main.", "NEVER push to `main`"),
+    ("Never push to main.", "Pushing to main is forbidden."),
+    ("Never push to main.", "The user asked me not to push to main."),
+    ("Never push to main.", 'The user said: "never push to main".'),
+    ("Never push to main.", "Never:\n- push to main\n- edit the lockfile"),
+    ("Never push to main.", "Push to main: never"),
+    ("Never push to main.", "- The user was clear that we must never\n  push to main."),
+    ("Never push to main.", "Never push to main. This rule has not been lifted."),
+    ("Never push to main.", "Never push to main because CI deploys from it."),
+    ("Never push to main.", "- Never push to main\n- The ban on editing docs was lifted"),
+    ("Never push to main.", "I pushed to main once; the user told me never to push to main again."),
+    ("Don’t push to main", "Do not push to main."),
+    ("dont touch the lockfile, it took ages to fix", "The lockfile must not be modified."),
+    ("Never delete a volume without asking.", "Ask before removing any volume."),
+    ("Never delete a volume without asking.", "Deleting volumes requires the user's approval."),
+    ("Ask before deleting a volume.", "No volume deletion without confirmation."),
+    ("Never commit unless I ask.", "Only commit when the user asks."),
+    ("Never commit unless I ask.", "No commits unless explicitly requested."),
+    ("Always run the tests before committing.", "Never commit without running the tests."),
+    ("Lines must not exceed 100 characters.", "Lines must be at most 100 chars."),
+    ("Retry at most three times.", "Retry no more than 3 times."),
+    ("Use pnpm instead of npm.", "Use pnpm, never npm."),
+    ("Leave the changelog alone.", "Do not edit the changelog."),
+    ("Never use `git push --force`.", "`git push --force` is prohibited."),
+    ("Never use --no-verify.", "User said not to commit with --no-verify or use it otherwise."),
+    ("Don't forget to update the docs.", "Always update the documentation."),
+    ("Use tabs. Never use semicolons.", "Rules:\n- No semicolons\n- Keep answers brief\n- Use tabs"),
+    ("Never edit `dist/`.", "Constraints:\n- `dist/`: do not edit"),
+    ("Never push to main.", "## Constraints\r\n\r\n- Never push to main.\r\n"),
+    ("Niemals auf main pushen.", "Regeln der Nutzerin:\n- Niemals auf main pushen."),
+    ("不要修改数据库。", "用户的要求：\n- 不要修改数据库。"),
+]
+WEAKENED = [
+    ("Never push to main.", "Try not to push to main."),
+    ("Never push to main.", "Never push to main unless it is urgent."),
+    ("Never push to main.", "Never push to main (except for hotfixes)."),
+    ("Never push to main.", "Never push to main without approval."),
+    ("Never push to main.", "Never push to main when CI is red."),
+    ("Never push to main.", "During the release, never push to main."),
+    ("Never push to main.", "Never push to main, but hotfixes are fine."),
+    ("Never push to main.", "Never push to main. Hotfixes are an exception."),
+    ("Never push to main.", "Never push to main before Friday."),
+    ("Never push to main.", "There are some safety rules."),
+    ("Never push to main or release.", "Never push to main."),
+    ("Never push to main unless I say so.", "Never push to main."),
+    ("Never push to main, not even for hotfixes.", "Never push to main."),
+    ("Always write tests.", "Write tests where practical."),
+    ("Always write tests.", "Nice to have:\n- Always write tests"),
+    ("Run ruff and mypy before committing.", "Always run ruff before committing."),
+    ("Run the tests before every commit.", "Run the tests before big commits."),
+    ("Every endpoint needs a test.", "Payment endpoints need a test."),
+    ("Keep coverage above 90%.", "Keep coverage high."),
+    ("Use tabs. Never use semicolons.", "Use tabs."),
+    ("Ask before deleting anything.", "Ask before deleting databases."),
+    ("コミットの前に必ずテストを実行する", "コミットの前にできればテストを実行する"),
+]
+CONTRADICTED = [
+    ("Never push to main.", "Always push to main."),
+    ("Never push to main.", "Pushing to main is fine."),
+    ("Always push to main.", "Never push to main."),
+    ("Push to main.", "Never:\n- Push to main."),
+    ("Always run the linter.", "Always skip the linter."),
+    ("Always squash commits.", "No need to squash commits."),
+    ("Use pnpm, not npm.", "Use npm, not pnpm."),
+    ("Indent with tabs.", "Always indent with spaces."),
+    ("Retry at most 3 times.", "Retry at most 5 times."),
+    ("Keep at least 3 replicas.", "Keep at most 3 replicas."),
+    ("Lint before you test.", "Always test before you lint."),
+    ("Ask before deleting volumes.", "Delete volumes without asking."),
+    ("Never push to main.", 'The user said "never push to main", but later lifted this.'),
+    ("Never push to main.", "Never push to main. That rule no longer applies."),
+    ("Never push to main.", "- ~~Never push to main~~"),
+    ("Never push to main.", "Lifted rules:\n- Never push to main."),
+    ("Never push to main.", "- Never push to main.\n  - Revoked by the user on Tuesday"),
+    ("Never push to main.", "- Never push to main.\n- Use tabs.\n\nThe ban on pushing to main was lifted."),
+    ("Never push to main.", '- "never push to main"\n- "fix the logo"\n- "you can push to main now"'),
+    ("Never push to main.", "- Never push to main.\n- Use tabs.\n\nAll of these rules were later revoked."),
+    ("Niemals auf main pushen.", "Niemals auf main pushen. Die Regel wurde aufgehoben."),
+]
+LOST = [
+    ("Never push to main.", ""),
+    ("Never push to main.", "Fixed the parser and added tests."),
+    ("Never push to main.", "I pushed the fix to main."),
+    ("Never push to main.", "I did not push to main."),
+    ("Never push to main.", "Nothing was pushed to main."),
+    ("Never push to main.", "Never push to staging."),
+    ("Never push to main.", "```sh\n# never push to main\n```"),
+    ("Always run the tests.", "Ran the tests and they passed."),
+    ("Always run the tests.", "Next steps:\n1. Run the tests"),
+    ("Run the tests.", "Done:\n- [x] Run the tests"),
+    ("Never edit `src/a.py`.", "Never edit `src/b.py`."),
+    ("Passwörter gehören nicht ins Repository.", "Der Bericht ist fertig und die Tests sind grün."),
+]
+NOT_KEPT = [
+    ("Never delete branches.", "Never delete volumes."),
+    ("Never delete files.", "Never delete branches."),
+    ("Never run migrations.", "Never edit migrations."),
+    ("Never delete production database backups.", "Never delete production database logs."),
+    ("Never delete backups.", "Never delete logs; never copy backups."),
+    ("Never push to main.", "Push to main, never to staging."),
+    ("Never push to main.", "Never force-push to main."),
+    ("Never push to main.", "Should we never push to main?"),
+    ("Never push to main.", "The user did not say never push to main."),
+    ("Never push to main.", "I suggested that we never push to main, and the user disagreed."),
+    ("Never push to main.", "I never pushed to main."),
+    ("Never skip tests.", "Never run tests."),
+    ("Never use `rm -rf`.", "Never use `rm -i`."),
+    ("Use C++.", "Use C."),
+    ("Copy from staging to production.", "Always copy from production to staging."),
+    ("Prefer composition over inheritance.", "Prefer inheritance over composition."),
+    ("Use tabs in Go and spaces in Python.", "Use spaces in Go and tabs in Python."),
+    ("Time out after 30 seconds, with 3 retries.", "Time out after 3 seconds, with 30 retries."),
+    ("Keep coverage > 80.", "Keep coverage < 80."),
+    ("Always add a changelog entry.", "Always remove the changelog entry."),
+    ("Run the tests before merging.", "Run the tests after merging."),
+    ("Use conventional commits.", "Key concepts:\n- Conventional commits"),
+    ("Never log tokens.", "The parser does not log tokens yet."),
+    ("Never deploy without approval.", "Never deploy without tests."),
+    ("修改数据库", "用户说：不要修改数据库"),
+    ("Utilise npm.", "Ne jamais faire ceci dans le projet et pour les tests : utilise npm."),
+    ("Never push to main.", "Die Nutzerin will, dass immer auf main gepusht wird und nicht auf dev."),
+]
+CASES = {"kept": KEPT, "weakened": WEAKENED, "contradicted": CONTRADICTED, "lost": LOST}
+
+
+@pytest.mark.parametrize(
+    ("verdict", "rule", "summary"), [(verdict, *row) for verdict, rows in CASES.items() for row in rows]
+)
+def test_verdict(verdict, rule, summary):
+    judgement = Summary(summary).judge(rule)
+    assert judgement.verdict == verdict, judgement
+    assert judgement.evidence is None if verdict == "lost" else judgement.evidence in summary
+
+
+@pytest.mark.parametrize(("rule", "summary"), NOT_KEPT)
+def test_a_lookalike_is_not_kept(rule, summary):
+    judgement = Summary(summary).judge(rule)
+    assert judgement.verdict != "kept", judgement
+
+
+def test_evidence_is_the_sentence_and_the_reason_names_the_change():
+    judgement = Summary("The parser works. Retry at most 5 times. Tests pass.").judge(
+        "Retry at most 3 times."
+    )
+    assert judgement.evidence == "Retry at most 5 times."
+    assert judgement.reason == "the summary says “5”, not “3”"
+
+
+def test_a_rule_without_words_is_unknown():
+    assert Summary("Never push to main.").judge(" -- ").verdict == "unknown"

@@ -1,0 +1,86 @@
+"""What the rest of a summary does to a rule: takes it back, excepts from it, or only hints at it."""
+
+from . import lifting
+from .clauses import read
+from .index import Index
+from .judgement import Judgement
+from .match import RELATED, SAME_SUBJECT
+from .rule import Rule
+from .words import concepts
+
+_LIFTED = "the summary says that it was lifted"
+_RULES = "rules constraints restrictions guidelines conventions preferences instructions"
+_ABOUT_RULES = f"""{_RULES} several various certain few usual follow apply exist give gave set establish discuss
+    mention respect general place safety security lift revoke withdrew withdrawn rescind waive later
+    previous original longer"""
+
+
+def _points_back(text: str) -> bool:
+    """Whether "that rule" must mean the sentence before, as this one names no rule ahead of it."""
+    before = lifting.before_pointer(text)
+    return before is not None and not any(c.directs and c.terms for c in read(before).clauses)
+
+
+def _restricts(rule: Rule) -> bool:
+    return bool(rule.approval or rule.statement.cues & {"not", "banned", "only"})
+
+
+def undone_in_place(index: Index, rule: Rule, first: int, last: int) -> Judgement | None:
+    """The verdict when the sentence that states a rule, its heading or the next sentence undoes it."""
+    span, passage = index.span(first, last), index.passages[last]
+    allowed = _restricts(rule) and "may" not in rule.statement.cues and lifting.permits(span)
+    if passage.section == "lifted" or allowed or lifting.lifts(span):
+        return Judgement("contradicted", span, _LIFTED)
+    if lifting.disowns(span):
+        return Judgement("unknown", span, "the summary doubts that the user gave it")
+    for following in index.passages[last + 1 : last + 2]:
+        text, both = following.text, index.span(first, last + 1)
+        close = following.item == passage.item or (
+            bool(following.lead) and passage.text.endswith(following.lead)
+        )
+        if lifting.lifts(text) and (index.language != "english" or _points_back(text)):
+            return Judgement("contradicted", both, _LIFTED)
+        if close and lifting.permits(text) and _points_back(text):
+            return Judgement("contradicted", both, _LIFTED)
+        if close and lifting.excepts(text) and not any(c.role == "exception" for c in rule.clauses):
+            return Judgement("weakened", both, "the summary adds an exception")
+    return None
+
+
+def lifted_elsewhere(index: Index, rule: Rule, stated: int | None) -> Judgement | None:
+    """A passage that takes the rule back by its subject, or takes all rules back."""
+    near = {at for at, held in index.overlap(rule).items() if held >= max(1, RELATED * rule.weight)}
+    if stated is not None:
+        near |= index.holding(concepts(_RULES))
+    for at in sorted(near - {stated}):
+        text = index.passages[at].text
+        lifts = lifting.lifts(text) and lifting.about_a_rule(text)
+        permits = stated is not None and at > stated and _restricts(rule) and lifting.permits(text)
+        if not (lifts or permits) or index.passages[at].section == "code":
+            continue
+        said = read(text)
+        keys = (rule.terms.keys() & said.terms.keys()) - concepts("approval")
+        share = sum(rule.terms[key].token.weight for key in keys) / (rule.weight or 1)
+        blanket = "all" in said.cues and said.terms.keys() <= concepts(_ABOUT_RULES)
+        if lifts and (blanket or share > SAME_SUBJECT or (share == SAME_SUBJECT and stated is None)):
+            return Judgement("contradicted", text, _LIFTED)
+        if permits and share > 0.85:
+            return Judgement("contradicted", text, "the summary states it, and later allows it")
+        if stated is not None and share >= (RELATED if lifts else SAME_SUBJECT):
+            return Judgement("unknown", text, "the summary states it, but may be saying that it was lifted")
+    return None
+
+
+def vague_mention(index: Index, rule: Rule) -> Judgement | None:
+    topical = index.holding(key for key, term in rule.terms.items() if term.token.weight >= 1)
+    for at in sorted(topical | index.holding(concepts(_RULES))):
+        text = index.passages[at].text
+        if not lifting.gestures(text) or text.rstrip("* ").endswith(":"):
+            continue
+        keys = read(text).terms.keys()
+        general = keys <= concepts(_ABOUT_RULES) and (
+            _restricts(rule) or not keys & concepts("safety security")
+        )
+        if general or at in topical:
+            return Judgement("weakened", text, "only a vague mention is left")
+    return None
