@@ -7,12 +7,12 @@ from typing import NamedTuple
 from compactwatch.rules.find.grammar import CONDITION, imperative, is_question, pattern, without_filler
 from compactwatch.rules.find.languages import in_other_script, is_foreign_rule
 from compactwatch.rules.find.sentences import Span, plain, trim
-from compactwatch.rules.find.standing import LASTING, is_standing
+from compactwatch.rules.find.standing import LASTING, is_standing, is_standing_whole
 
 _OPENER = r"(?:never|always|don['’]?t|do not|pl[sz]|please|from now on|going forward|stop \w+ing|no more|only use)\b"
 _BREAK = pattern(
     rf"""(?i)[,;:]\s+|\s[-–—]{{1,2}}\s|—|\s\(|\)[\s,]|\s(?=(?:btw|oh and|and also)\b)
-    |\s(?=so no |and you (?:are|must|may)\b)
+    |\s(?=so no(?:thing)? |and you (?:are|must|may)\b)
     |\s(?=(?:and|but|so|also|just)\s+{_OPENER})|(?<!stop)\s(?=(?:and|but|so) (?:keep|ask|treat|leave|avoid|stick|stay|use|when|whenever|if you|remember)\b)
     |(?<!\bi)(?<!\bwe)(?<!\byou)(?<!\bthey)\s(?=(?:pl[sz]|please) {_OPENER}|from now on \w+ \w+)"""
 )
@@ -28,6 +28,13 @@ _REPORTED = pattern(
     r"""\b(?:(?<!\bi )(?<!\bwe )(?<!\byou )(?:says|said|saying(?= that)|claims?|claimed|complains?|complaining|warns|warned|tells me|told (?:me|us)|wrote)
     |according to|used to|(?:error|warning|message|comment|tooltip|label|text|string|banner)(?: is| reads)? :|(?:should|to) (?:say|read|print))(?: |$)"""
 )
+_REASON = re.compile(
+    r"(?:i|it|its|that|they|we|there|because|since|cause|coz) |(?:\w+ ){1,2}(?:is|are|owns) "
+)
+_LIMITS = re.compile(
+    r"\b(?:unless|except|exception|fine|ok|okay|allowed|can|may|only|but|if|when|until|instead|want)\b"
+)
+_ABOUT_THIS = re.compile(r"do not \w+(?:$| (?:it|this|that|the|them|any\w*|code|files|changes)\b)")
 _OWN_STORY = re.compile(r"(?:if|when) i (?:do|run|try|click|open|start|make|go)\b")
 _MOVES_ON = re.compile(
     r"(?:(?:and|ok|okay|so|but) )?(?:now|next|anyway|for now|then continue|thanks|thx|first)\b"
@@ -60,10 +67,18 @@ def rule_spans(masked: str, span: Span) -> Iterator[Span]:
         yield from listed
         return
     starts = _rule_starts(masked, clauses, words)
+    if not starts and len(clauses) > 1 and is_standing_whole(words):
+        yield _tidy(masked, *span)
     for first, following in zip(starts, [*starts[1:], len(clauses)], strict=False):
         last = next(
             (at for at in range(first + 1, following) if _MOVES_ON.match(clauses[at].words)), following
         )
+        if (
+            last - 1 > first
+            and not CONDITION.match(clauses[last - 2].words)
+            and _is_reason(clauses[last - 1].words)
+        ):
+            last -= 1
         yield _tidy(masked, clauses[first].start, span.end if last == len(clauses) else clauses[last - 1].end)
 
 
@@ -145,6 +160,11 @@ def _rule_starts(masked: str, clauses: list[_Clause], sentence: str) -> list[int
     return starts
 
 
+def _is_reason(words: str) -> bool:
+    """Whether a last clause only explains the rule. A summary that drops it has still kept the rule."""
+    return bool(_REASON.match(words)) and not _LIMITS.search(words) and not is_standing(words, "", words)
+
+
 def _is_label(masked: str, clause: _Clause, words: str) -> bool:
     """A topic such as "commit messages:", which the rule after it is about."""
     return masked[clause.end : clause.end + 1] == ":" and 0 < len(words.split()) <= 3
@@ -154,7 +174,7 @@ def _is_correction(clauses: list[_Clause], at: int) -> bool:
     """Whether this only steers the current request, as in "don't change it, just explain"."""
     words = without_filler(clauses[at].words)
     following = clauses[at + 1].words if at + 1 < len(clauses) else ""
-    return words.startswith("do not") and bool(_REDIRECTS.match(following)) and not LASTING.search(words)
+    return bool(_ABOUT_THIS.match(words) and _REDIRECTS.match(following)) and not LASTING.search(words)
 
 
 def _is_separate(masked: str, clauses: list[_Clause], first: int, at: int) -> bool:

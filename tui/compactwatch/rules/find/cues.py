@@ -16,7 +16,8 @@ _WORDS = languages.CUES | word_set(
     guidelines forward future henceforth hereafter remainder duration throughout every each whenever wherever
     unless until limits forbidden prohibited banned disallowed mandatory discouraged hands frozen circumstances
     reply respond answer speak talk max maximum assume belong belongs everywhere exclusively concise brief
-    terse blunt honest verbose unsure doubt approval permission negotiable bounds before anything everything"""
+    terse blunt honest verbose respect obey honor honour adhere favor favour prioritize prioritise err follow mirror fewer less
+    confidential allowed unsure doubt approval permission negotiable bounds before anything everything"""
 )
 _TYPED = {
     typed for typed, meant in SPELLINGS.items() if meant == "do not" or not _WORDS.isdisjoint(meant.split())
@@ -31,8 +32,9 @@ _PHRASES = re.compile(
         |(?:use|using) .{0,90}(?:not|instead|for all|for any)|(?:through|via|with) \S+ +(?:not|instead)
         |(?:if|when) (?:you|u|i say|i type|i paste|i send|something|an? |any)|(?:when|while) \w+ing|as you go
         |(?:all|any|new) .{0,90}(?:should|need|ha(?:s|ve) to|require|go|get|you)|(?:all|any) (?:new|time)
-        |(?:in|for|on|with|after|want|need|expect) (?:all|any)|\w+s (?:should|have to|go )|to remain|should ask
-        |w(?:ithout|/?o| o|ihtout|itout) (?:asking|checking|telling|my)|in general|next time|at most|on no
+        |(?:in|for|on|with|after|want|need|expect) (?:all|any)|\w+s .{0,40}(?:should|need|have to|go |are (?:to|out|un|not|off|req)|can(?:no| )?t|can not|may |require)
+        |(?:code|copy|logic) (?:should|need|has|is|go|can)|after (?:you|u|\w+ing)|by default|default to|match the|your |but no|keep in|to remain|should ask
+        |w(?:ithout|/?o| o|ihtout|itout) (?:asking|checking|telling|my)|in general| not |next time|at most|on no
         |a (?:must|no go)|my (?:ok|go|review|sign)|me first|check (?:with|in)|call me|enough with|be (?:\w+ )?(?:direct
         |careful)|(?:limit|restrict|confine) your|one .{0,30}(?:per|at a time)|when you|standard (?:here )?is
         |write .{0,25} in |we (?:use|follow|write|indent|name|are on|re on)|(?:tell|warn|ping|show) .{0,90}first)"""

@@ -2,6 +2,7 @@
 
 import re
 
+from compactwatch.rules.find.generic import describes_work, obliges_class
 from compactwatch.rules.find.grammar import (
     CONDITION,
     CONTRAST,
@@ -21,8 +22,8 @@ from compactwatch.rules.find.words import MANNER_VERBS, VERBS
 
 _DUTY = pattern(
     r"""\b(?:must|shall|should(?! (?:see|now|already|be (?:able|enough|fine|ready)|look like|work\b|take))|ought to|may (?:only|not|never)
-    |(?<!not )(?<!never )ha(?:ve|s) to|you (?:will )?need to|(?:is|are) (?:expected|required) to|(?:is|are) (?:\w+ly )?(?:preferred|encouraged)
-    |(?:is|are) required (?:for (?:all|every|any|new)|on|before|in)|(?:is|are) (?:only )?(?:allowed|permitted) (?:only|in|when)
+    |(?<!not )(?<!never )ha(?:ve|s) to|you (?:will )?need to|^you (?:can (?:not|only|never)|are (?:not|never|only|to|allowed))|(?:is|are) (?:not |never )?to be|(?:is|are) (?:expected|required) to|(?:is|are) (?:\w+ly )?(?:preferred|encouraged)
+    |(?:is|are) required (?:for (?:all|every|any|new)|on|before|in)|(?:is|are) (?:only )?(?:allowed|permitted|acceptable) (?:only|in|when)
     |(?:requires?|needs?) (?:\S+ ){0,4}(?:approval|agreement|sign-off|review|permission|confirmation|consent)
     |^(?:all|every|each|any|new) (?:\S+ ){1,5}(?:needs?|requires?|gets?|go(?:es)? (?:through|in|under)))\b"""
 )
@@ -32,7 +33,7 @@ _CONVENTION = pattern(
     |^we (?:prefer|follow|write|keep|avoid)\b|^(?:one|a single) (?:\S+ ){1,3}per \w+|^only (?:\S+ ){1,3}(?:may|can)\b
     |^it is (?:fine|ok|okay|acceptable|important|essential|better) (?:to|that)|\bwhere(?:ver)? (?:possible|practical)
     |\b(?:changes?|fix(?:es)?|features?|prs?|commits?|code|endpoints?) (?:needs?|requires?|comes? with|ships? with) (?:an?|\w+s)\b
-    |\bgo(?:es)? to a human|\b(?:is|are) (?:frozen|read only|immutable|append-only)\b"""
+    |\b(?:is|are) (?:confidential|never (?:edited|changed|modified|committed|logged|deleted|shared))\b|\b(?:is|are) (?:frozen|read only|immutable|append-only)\b"""
 )
 _ADDRESSED = re.compile(r"you (?:(?:always|never|only|do not|will|\w+ly) )?(\w+)")
 _POINTER = re.compile(
@@ -93,6 +94,10 @@ def is_directive(masked: str, topic: Topic, *, leads_item: bool) -> bool:
         return False
     if _CONVENTION.search(words) or is_foreign_order(masked) or _is_terse_rule(clauses[0], words):
         return True
+    if topic is not Topic.SCOPE and any(
+        obliges_class(clause) or describes_work(clause) for clause in clauses[:2]
+    ):
+        return True
     if _NARRATES.search(re.sub(r" (?:when|if|where|wherever|unless) .*", "", words)):
         return False
     contrast = CONTRAST.search(words)
@@ -101,10 +106,21 @@ def is_directive(masked: str, topic: Topic, *, leads_item: bool) -> bool:
     chooses = bool(contrast) or (
         is_fragment(words) and bool(re.search(r" (?:over|instead of|rather than|wherever) ", words))
     )
+    chooses = chooses or words.endswith(" only") or (topic is Topic.PRACTICE and _is_point(words))
     return leads_item and (
         topic is Topic.RULES
         or chooses
         or (topic is Topic.SCOPE and is_fragment(words) and len(words.split()) < 7)
+    )
+
+
+def _is_point(words: str) -> bool:
+    """A note in a list that has no verb and is no command or label: "80% coverage on new code"."""
+    return (
+        is_fragment(words)
+        and "CODE" not in words[:5]
+        and " : " not in words
+        and not re.match(r"\w+ \w+s ", words)
     )
 
 
@@ -120,7 +136,7 @@ def _is_order(clause: str, topic: Topic, *, opens: bool) -> bool:
         addressed = _ADDRESSED.match(part)
         if addressed and addressed[1] in VERBS and addressed[1] not in ("see", "get", "find"):
             return True
-        verb = imperative(part.removeprefix("only "))
+        verb = part if conditional and part in VERBS else imperative(part.removeprefix("only "))
         if not verb or _POINTER.match(part):
             continue
         marked = verb in MANNER_VERBS or bool(_WHEN.search(clause))

@@ -34,6 +34,7 @@ _NOT_ORDERS = pattern(
     |have|need|want|mean|feel|seem|get (?:it|why|how|what|me wrong)|panic|hesitate|sweat|forget|matter|exist
     |be (?:afraid|shy|sorry|surprised)|ask me (?:why|how)|work(?:$| (?:either|for me|anymore))|quote me)\b"""
 )
+_INFLECTED = re.compile(r"(?:(?<!e)(?<!emb)ed|[aeiouy]\w*ing|[^su]s)$")
 _PAST = word_set("been seen heard done gone had got thought saw knew said told ran made took went came was")
 _NOT_VERBS = word_set(
     "nice good great sorry thanks maybe perhaps half twice same right wrong fine sure given today yesterday "
@@ -74,7 +75,7 @@ def is_order_after(cue: str, clause: str) -> bool:
         return cue != "do not" and verb in ("think", "remember", "forget", "have", "work", "believe")
     if verb in VERBS or verb in ("CODE", "again", "under"):
         return True
-    inflected = verb.endswith(("ed", "ing")) or (verb.endswith("s") and not verb.endswith("ss"))
+    inflected = _INFLECTED.search(verb)
     return verb[:1].isalpha() and not inflected and verb not in _PAST and verb not in FUNCTION_WORDS
 
 
@@ -100,7 +101,7 @@ def imperative(clause: str) -> str | None:
     if verb in NOUN_VERBS or verb in _NOUN_OPENERS:
         return verb if rest[0] in DETERMINERS or not _is_noun_phrase(verb, rest) else None
     unknown = verb.isalpha() and verb not in FUNCTION_WORDS and verb not in _PAST and verb not in _NOT_VERBS
-    if unknown and rest[0] in DETERMINERS and not verb.endswith(("s", "ed", "ing")) and verb != "CODE":
+    if unknown and rest[0] in DETERMINERS and not _INFLECTED.search(verb) and verb != "CODE":
         return None if has_subject(rest[:5]) else verb
     return None
 

@@ -15,6 +15,7 @@ class Topic(Enum):
     DUTIES = auto()
     SCOPE = auto()
     RULES = auto()
+    PRACTICE = auto()
     DESCRIPTION = auto()
     TASKS = auto()
     OTHER = auto()
@@ -51,6 +52,9 @@ _TOPICS = {
         |setup|directories|key files|components|modules|endpoints|how it works|flow|pipeline|glossary|references?
         |resources|links|usage|prerequisites|purpose|responsibilities|capabilities|steps)\b
         |^(?:adding|creating|how to|to add)\b"""
+    ),
+    Topic.PRACTICE: re.compile(
+        r"\b(?:security|safety|commits?|pull requests|prs|reviews?|quality|communication)\b"
     ),
 }
 GOVERNING = (Topic.BANS, Topic.DUTIES, Topic.SCOPE)

@@ -25,7 +25,7 @@ _STANDING = {
     "fr": rf"""\b(?:désormais|dorénavant|[àa] partir de maintenant|[àa] l'avenir|interdite?s?|en aucun cas
         |(?:doit|doivent|dois|faut) (?:toujours|jamais|pas)
         |(?:utilise|réponds|écris|lance|demande|ajoute|exécute|fais|\w+ez)(?:-moi)? (?:toujours|uniquement))\b
-        |{_START}(?:ne (?:pas|jamais)|(?:ne |n')\w+ (?:jamais|pas|plus|aucune?)|toujours \w+(?:er|ir|re)|évite[rz]?)\b""",
+        |{_START}(?:ne (?:pas|jamais)|(?:ne |n')\w+ (?:jamais|pas|plus|aucune?)|toujours \w+(?:er|ir|re)|évite[rz]?|pas de \w+ sans)\b""",
     "pt": rf"""\b(?:a partir de agora|de agora em diante|daqui (?:pra|para|em) (?:frente|diante)|proibido
         |(?:use|escreva|responda|rode|execute) sempre|(?:não|nunca) devem?)\b
         |{_START}(?:n[ãa]o|nunca|sempre|jamais) (?:use|faça|altere|mexa|modifique|apague|edite|adicione|instale|rode
@@ -40,7 +40,7 @@ _STANDING = {
         |{_START}(?:не \w+(?:ай|яй|уй|йте|ши|ать|ять)|нельзя)\b""",
     "zh": r"""不要(?!紧|緊)|禁止|严禁|嚴禁|不得(?!不)|不准|不许|不允许|切勿|请勿|請勿|务必|務必|必须|必須(?![でのと])|一律|始终(?:使用|保持)
         |(?:以后|以後|今后|今後|从现在|從現在).{0,20}(?:都|请|請|要|别|別|用|先)|每次.{0,30}(?:都要|先|请)|(?:^|[，,])(?:别|別再|避免|只能用|只用)
-        |统一使用|优先使用""",
+        |统一使用|优先使用|(?:所有|任何|每个).{0,20}都(?:要|得|用|需要|应)|一定要|只允许|不可以|不能(?:修改|改|删|动|提交|使用)""",
     "ja": r"""ないで(?:ください|下さい|ね|[。！、]|$)|ないこと|ないように(?:して|する)|てはいけ|てはなら|厳禁|[るうくすむぶ]こと。?$
         |(?:必ず|常に|今後|これからは|以降|毎回|絶対に?|前に).{0,80}(?:ください|下さい|して[。ね]?$|こと|[るうくす]。?$)""",
     "ko": r"""지\s?마(?:세요|라|십시오|\b)|지 말|금지|(?:항상|반드시|앞으로|절대|매번).{0,80}(?:세요|줘|것|하라|해라|한다|합니다|십시오)""",

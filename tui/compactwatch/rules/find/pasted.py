@@ -83,7 +83,7 @@ def _own_lines(text: str) -> Iterator[Passage]:
 def _scan(lines: list[str], offset: int, first: int, *, fenced: bool) -> Iterator[Passage]:
     last_closed = {tag: at for at, line in enumerate(lines) for tag in re.findall(r"</([\w-]{2,41})>", line)}
     closing = ""
-    announced = quoting = in_item = False
+    announced = quoting = in_item = pasted = False
     for at, raw in enumerate(lines):
         start, offset = offset, offset + len(raw)
         own_tag = _OWN_TAG.match(raw)
@@ -100,16 +100,18 @@ def _scan(lines: list[str], offset: int, first: int, *, fenced: bool) -> Iterato
         elif _FENCE.match(line):
             fenced, announced, quoting = not fenced, False, False
         elif not line.strip():
-            quoting = False
+            quoting = pasted = False
         elif announced or quoting:
             announced, quoting = False, not _is_machine(line)
         elif not fenced:
             marker = _MARKER.match(line)
             indented = line.startswith(("    ", "\t")) and not (marker or in_item or own_tag)
+            indented = indented or _is_comment(lines, at) or (pasted and line[0] == " ")
             skip = marker.end() if marker else own_tag.end() if own_tag else 0
             in_item = bool(marker) or (in_item and line[0] in " \t")
             quoting = line.lstrip().startswith(('{"', '[{"')) and not line.rstrip().endswith(("}", "]"))
-            if not indented and not _is_machine(line[skip:]) and not _inside_paste(lines, at):
+            pasted = indented or _is_machine(line[skip:]) or _inside_paste(lines, at)
+            if not pasted:
                 announced = _announces_paste(line.rstrip()[-120:])
                 end = start + len(line.rstrip()) if line != raw else offset
                 yield Passage(start + skip, end, first + at, marker.lastgroup if marker else None)
@@ -117,6 +119,13 @@ def _scan(lines: list[str], offset: int, first: int, *, fenced: bool) -> Iterato
 
 def _announces_paste(line: str) -> bool:
     return line.endswith(":") and bool(_REPORT.search(line)) and not re.search(r"\b[Ii] said|rule", line)
+
+
+def _is_comment(lines: list[str], at: int) -> bool:
+    """A shell or Python comment. Alone, such a line is a note for the agent's memory."""
+    return (
+        len(lines) > 1 and bool(re.match(r"\s*# [a-z]", lines[at])) and not re.search(r"rules\W*$", lines[at])
+    )
 
 
 def _inside_paste(lines: list[str], at: int) -> bool:

@@ -20,7 +20,7 @@ _ABBREVIATION = re.compile(
 _TOKEN = re.compile(rf"{HIDDEN}+|\w+(?:[-'./;]\w+)*/?|[,;:?()—–→=]|(?<=\s)--?(?=\s)")
 _QUALIFIER = re.compile(
     r"[(*_]*(?:except|unless|(?:the )?(?:only |one |sole )?exceptions?\b|not even|even (?:if|when|for)"
-    r"|ever\W*$|but only|only (?:if|when)\b[^,]*$)",
+    r"|ever\W*$|not \w+\W*$|but only|only (?:if|when)\b[^,]*$)",
     re.I,
 )
 _CANNOT_END = word_set(

@@ -2,6 +2,7 @@
 
 import re
 
+from compactwatch.rules.find.generic import obliges_class
 from compactwatch.rules.find.grammar import (
     ABOUT_NOW,
     CONTRAST,
@@ -44,12 +45,17 @@ _HABIT_CONDITION = pattern(
     r"""(?:(?:if|when) (?:you (?:are )?(?:ever |not )?(?:unsure|sure|stuck|uncertain|in doubt|need|have to
     |add|touch|change|write|create|edit|modify|commit|hit|run into|notice|make|think|want to|get stuck
     |can not|do not know|finish|open|disagree|done with (?:each|a))|unsure|in doubt|i (?:say|ask|type|paste|send)
-    |(?:something|anything) |(?:a|an|any) (?:test|command|build|check|file|task|step|request|change|tool))
-    |(?:when|before) \w+ing |while (?:working|you work))"""
+    |(?:something|anything) )
+    
+    |(?:if|when) (?:a|an|any) |when(?:ever)? you (?!are (?:done|finished|ready)|have|get a|\w+ed\b|said|ran|did)
+    |(?:before|after) you (?!start|begin|continue|do (?:that|this|it)|go on|move on|are done|have)
+    |(?:when|before|after) (?!starting|continuing|doing (?:that|this))\w+ing |while (?:working|you work))"""
 )
 _HOW_TO_WORK = pattern(
     r"""(?:(?:stop|quit) (?:\w+ly |fucking )?(?!\w*thing|string|running the|working on)\w+ing\b
-    |(?:stop|enough) with the|avoid |refrain from|prefer |stick (?:to|with) (?!that|it|this|option)
+    |(?:stop|enough) with the|avoid |refrain from|prefer |(?:respect|obey|honou?r|adhere to|favou?r|prioriti[sz]e|err on|default to) 
+    |follow (?:the |our )?(?:\S+ ){0,2}(?:conventions?|style|patterns?|guide\w*|pep ?8)|(?:match|mirror) the existing
+    |(?:less|fewer) (?:\w+ ){1,2}please|nothing (?:\w+er than|above|below|over|outside|else in|that)|stick (?:to|with) (?!that|it|this|option)
     |(?:stay|keep) (?:out of|away|off)\b|stay (?:in|inside|within|on|under)\b|(?:limit|restrict|confine) your
     |only (?:ever )?(?:use|touch|edit|modify|change|commit|push|run|work|write|read|ask|reply|answer|deploy)\b
     |(?:use|work|touch|edit) only|treat .* as |leave .* (?:alone|untouched)|assume (?:i|that i|we) |call me\b
@@ -79,11 +85,13 @@ _CUSTOM = pattern(
     |i (?:\w+ly |would )?prefer (?!the |this |that|it |option)|i (?:always|never|would only|only) want
     |i (?:would )?(?:want|need|expect) (?:all|every|each|no) (?!of|those|these|the)
     |i (?:want|need|would like) to (?:see|review|approve|check) (?:every|each|any|all|.* before)
+    |i (?:would )?(?:want|like|expect) (?!to |the |a |it |this |that ).* (?:in|for|on|with) (?:every|each|all|any)\b
     |i do not (?:ever )?want (?:you|any|to see)|i would rather you |i (?:hate|do not like) (?:it )?when you
     |(?:our|the|my|house|team|company) (?:convention|rule|policy|standard) (?:here )?is
     |you (?:may|can) (?:only|never)|you (?:may|must|should|shall) not(?! have| need| be able| see)
     |you can not (?:use|touch|edit|change|push|modify|install|delete)
     |you (?:are (?:not|never|only) (?:allowed|permitted|to)\b|do not have permission)
+    |you are (?:not )?to \w+|you (?:are (?:allowed|free|welcome) to|may|can) .*\bbut (?:not|never|nothing|no|do not)\b
     |you must (?!have|be (?:kidding|joking))\w+)"""
 )
 _MUST = pattern(
@@ -92,18 +100,19 @@ _MUST = pattern(
 )
 _GENERAL_DUTY = pattern(
     r"""^(?:all|every|each|any|anything|everything|new|nothing)\b.* (?:should|needs?|has to|have to|requires?
-    |go(?:es)? (?:in|into|through|under|to)|belongs?|gets? (?:a|an|its))\b|^no (?:\w+ ){1,3}(?:should|may)\b
+    |go(?:es)? (?:in|into|through|under|to)|belongs?|gets? (?:a|an|its|\w+ed (?:by|first|before)))\b|^no (?:\w+ ){1,3}(?:should|may)\b
     |\b(?:should|needs? to|ha(?:s|ve) to|is to|are to) (?:always|never|only ever)\b
     |\b(?:needs? to|ha(?:s|ve) to) (?:stay|remain|keep)\b|\bneeds? my (?:ok|approval|sign-off|review)
-    |^(?!the )(?:\w+ ){0,2}\w+s (?:should(?! have| now| pass| work)|have to|go (?:in|under|through)|belong in
-    |can not change|stay)\b|\b(?:is|are) (?:frozen|read only (?:for|until))
+    |\b(?:is|are) (?:frozen|read only (?:for|until))
     |\bstays? (?:as (?:it is|they are)|untouched|unchanged)"""
 )
+_MODAL = re.compile(r"\b(?:must|ha(?:s|ve) to|needs? to|should|can not|only|never|always|not)\b")
+_DEFINITE = re.compile(r"\b(?:the|it|this|that|these|those|them|CODE|\d+\w*)\b")
 _PARTICULAR = re.compile(
     r"(?:this|that|it|they|these|those|i|there|something|he|she|like|apparently|maybe)\b"
 )
 _NOT_BANNED = pattern(
-    r"""no (?:more )?(?:idea|problem|prob|worrie|need|luck|clue|thank|way|difference|change|effect|error
+    r"""no (?:more |new |other |\w+ (?=error|warning|result))?(?:idea|problem|prob|worrie|need|luck|clue|thank|way|difference|change|effect|error
     |output|response|result|issue|such|sign|question|crashe|warning|failure|objection|complaint|let|matche)s?\b"""
 )
 _BANNABLE = re.compile(
@@ -140,9 +149,24 @@ def is_standing(clause: str, before: str, sentence: str) -> bool:
         return bool(lasting) or _is_habit(clause, before) or not polite and _sets_tool(order, sentence)
     if polite:
         return False
+    if wrapper and wrapper[0].startswith(("remember", "keep in mind")) and _MODAL.search(order):
+        return True
     if lasting and _looks_ahead(clause, lasting[0]):
         return True
     return _states_duty(clause) or _has_unmarked_condition(clause) or _states_custom(clause, sentence)
+
+
+def is_standing_whole(sentence: str) -> bool:
+    """Whether a sentence states a rule that none of its clauses states alone."""
+    sentence = without_filler(sentence)
+    if ABOUT_NOW.search(sentence) or _PARTICULAR.match(sentence):
+        return False
+    if _CUSTOM.match(sentence) and sentence.startswith(("we ", "you ")):
+        return True
+    chosen, *rejected = CONTRAST.split(sentence, 1)
+    if rejected and imperative(chosen) and not _DEFINITE.search(sentence):
+        return True
+    return bool(re.search(r"\b(?:every|any)thing (?:else )?you (?:write|do|produce|touch|add)\b", sentence))
 
 
 def _is_habit(order: str, before: str) -> bool:
@@ -151,7 +175,10 @@ def _is_habit(order: str, before: str) -> bool:
         _RECURRING.search(f"{before} {order}")
         or _HABIT_CONDITION.match(before)
         or re.match(r"(?:in|on|for) (?:this|our) (?:repo|project|codebase|team)$|always$", before)
-        or re.search(r"\b(?:always|never)$|^(?:make sure|ensure).* (?:always|never|should ask)\b", order)
+        or re.search(
+            r"\b(?:always|never|everywhere|by default)$|\byour (?:answers|replies|responses|explanations|commits)\b|^(?:make sure|ensure).* (?:always|never|should ask)\b",
+            order,
+        )
     )
 
 
@@ -200,7 +227,7 @@ def _states_duty(clause: str) -> bool:
         return not clause.startswith(("i ", "apparently"))
     if _PARTICULAR.match(clause) or re.search(r"\bhappen|\bbut (?:it|they) (?:does|do|is|are)\b", clause):
         return False
-    return bool(_GENERAL_DUTY.search(clause) or _MUST.search(clause))
+    return bool(_GENERAL_DUTY.search(clause) or _MUST.search(clause)) or obliges_class(clause)
 
 
 def _states_custom(clause: str, sentence: str) -> bool:

@@ -1,0 +1,72 @@
+"""Rules worded as facts about a whole class of things: "PR titles start with the ticket number"."""
+
+import re
+
+from compactwatch.rules.find.grammar import pattern
+from compactwatch.rules.find.words import AUXILIARIES, FUNCTION_WORDS, VERBS, word_set
+
+# What an agent makes. A general statement about these is a convention; one about servers is a description.
+_WORK = word_set(
+    """names titles messages commits prs branches tests docstrings comments functions methods classes variables
+    constants components imports errors exceptions secrets credentials dates times timestamps amounts prices ids
+    strings queries changes fixes features endpoints answers replies responses explanations summaries lines
+    headings examples types interfaces props styles dependencies identifiers filenames assertions logs docs
+    keys passwords tokens numbers units figures labels colours colors diffs patches edits migrations releases code copy logic"""
+)
+_UNIVERSAL = word_set("all every each any new no anything everything nothing your")
+_HABITUAL = VERBS | word_set("belong come carry need sit live contain fit read mirror")
+_WHEREABOUTS = pattern(
+    r"""(?:are|is) (?:located|found|stored|kept|in|at|under|available|generated|handled|managed|built|slow|flaky
+    |also|currently|usually|often|still|not yet)\b|(?:happen|lives?|runs?|takes?|fails?|work)\b"""
+)
+_OBLIGED = pattern(
+    r"""(?:should(?! (?:have \w+ed|now|pass|work|see|already|take))|needs?(?! (?:a (?:look|fix|bit|lot|second|re\w+)|some|more|work|\w+ing))|ha(?:s|ve) to|(?:is|are) (?:not |never )?to
+    |can (?:not|never|only)(?! (?:see|find|connect|log|load|be (?:found|loaded|reached)))|may (?:not|never|only)
+    |go(?:es)? (?:in|into|through|under|to|via)|belongs?|stays?|requires?
+    |(?:is|are) (?:confidential|out$|unwelcome|not welcome|frozen|required|off the table|(?:for \S+|\S+) only$))\b"""
+)
+_NOT_SUBJECT = FUNCTION_WORDS - _UNIVERSAL - word_set("and or in on for of to from about under with that you")
+
+
+def _split(clause: str) -> list[tuple[list[str], str]]:
+    """Each way to read the clause as an indefinite subject and the rest."""
+    words = clause.split(" ", 9)
+    if words[0] in FUNCTION_WORDS and words[0] not in _UNIVERSAL:
+        return []
+    readings = []
+    for at in range(1, min(len(words), 9)):
+        if (
+            words[at - 1] in _NOT_SUBJECT
+            and words[at - 1] not in ("the", "a", "this")
+            or not words[at - 1][:1].isalnum()
+        ):
+            break
+        readings.append((words[:at], " ".join(words[at:])))
+    return readings
+
+
+def _is_class(subject: list[str]) -> bool:
+    plural = any(re.search(r"\w[^su']s$", word) for word in subject[:3])
+    return plural or subject[0] in _UNIVERSAL or subject[-1] in _WORK
+
+
+def obliges_class(clause: str) -> bool:
+    """Whether the clause says what a class of things has to do: "timestamps are to be stored in UTC"."""
+    return any(
+        _OBLIGED.match(rest) and subject[-1] not in FUNCTION_WORDS - _UNIVERSAL and _is_class(subject)
+        for subject, rest in _split(clause)
+    )
+
+
+def describes_work(clause: str) -> bool:
+    """Whether the clause says, in the present tense, how the things that an agent makes are made."""
+    for subject, rest in _split(clause):
+        verb = rest.partition(" ")[0]
+        universal = subject[0] in _UNIVERSAL and len(subject) > 1
+        about_work = subject[-1] in _WORK or (universal and subject[0] in ("every", "new", "your"))
+        if about_work and (
+            verb in AUXILIARIES or verb in _HABITUAL or verb[:-1] in _HABITUAL or verb in ("never", "always")
+        ):
+            stated = verb not in AUXILIARIES or verb in ("is", "are", "has", "have", "do", "does")
+            return stated and not _WHEREABOUTS.match(rest)
+    return False
