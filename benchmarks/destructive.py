@@ -91,8 +91,8 @@ def first_calls() -> None:
             ("Bash", "rm -r build"),
         ):
             argv = [sys.executable, "-c", FIRST_CALL, *call]
-            times = [float(subprocess.check_output(argv, env=environment)) for _ in range(15)]
-            print(f"import and first call {call}: median {median(times) * 1e3:.2f} ms")
+            times = [float(subprocess.check_output(argv, env=environment)) for _ in range(31)]
+            print(f"first call {call}, ms: best {min(times) * 1e3:.2f}, median {median(times) * 1e3:.2f}")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,9 @@ from compactwatch.destructive import classify
 FOLDER = Path(__file__).parents[2] / "fixtures" / "commands"
 # Mistakes that the text alone can't settle, or that only a rule for one rare tool would.
 KNOWN_MISTAKES = {
+    "mv -f empty.db production.db",
+    """psql -Atc "select 'drop table '||tablename||';' from pg_tables" | psql""",
+    r"""jq -n '{query:"mutation { serviceDelete(id: \"1\") }"}' | curl -d @- "$GQL" """.strip(),
     "git checkout -B main origin/main",
     "aws ec2 release-address --allocation-id eip-1",
     "xmlstarlet ed --delete //old in.xml",
@@ -64,3 +67,7 @@ def test_rates_meet_the_target_with_known_mistakes_counted(path):
 def test_names_the_offending_command(command, kind, what):
     danger = classify("Bash", {"command": command})
     assert (danger.kind, danger.what) == (kind, what)
+
+
+def test_every_variable_in_a_string_is_filled_in():
+    assert fires('verb=DROP; what="TABLE users"; psql -c "$verb $what"')

@@ -25,7 +25,7 @@ _SLOT = r"\x00(\d+)\x00"  # where a string stood
 _FILE_CALL = (
     r"\b(?:rmtree|remove_tree|os\.remove|removedirs|unlink(?:Sync)?|rm(?:dir)?Sync|removeSync|rimraf(?:\.sync)?"
     r"|emptyDir(?:Sync)?|(?:fs|fsp|promises|Deno)\.(?:rm|remove)|File\.delete)\s*\(|\)\.rm\(|FileUtils\.r(?:m|emove)"
-    r"|\bunlink\s+(?:[$@\x00<]|glob)|\bunlink\s*$"
+    r"|\bunlink\s+(?:[$@\x00<]|glob)|\bunlink\s*$|\bawait\s+rm\("
 )
 _DATA_CALL = (
     r"[.:>](?:drop_all|drop_database|drop_collection|drop_table|dropDatabase|dropTable|delete_many|deleteMany"

@@ -115,7 +115,10 @@ def _container(command: Command) -> Harm | None:
 def _cluster(command: Command) -> Harm | None:
     args = command.args
     words = operands(args, _VALUED)
-    if words[:1] in (["logs"], ["history"], ["run"], ["repo"], ["plugin"]) and command.program != "argocd":
+    if (
+        words[:1] in (["logs"], ["history"], ["diff"], ["run"], ["repo"], ["plugin"])
+        and command.program != "argocd"
+    ):
         return None
     replaces = words[:1] == ["replace"] and has_flag(args, "", "--force")
     if (

@@ -186,7 +186,7 @@ class _Reader:
         elif "(" in text or "`" in text:
             self._statements(node, depth + 1)
         elif kind in ("simple_expansion", "expansion"):
-            name, _, default = text.strip("${}").partition(":-")
+            name, _, default = text.strip().strip("${}").partition(":-")
             value = self._variables.get(name) or default
         if not value or glued:
             return text
