@@ -17,6 +17,8 @@ class Settings(NamedTuple):
     command: str | None = None
     rules: tuple[str, ...] = ()
     rule: tuple[str, ...] = ()
+    project_rules: tuple[str, ...] = ()  # these two are audited, and never typed into an agent
+    project_rule: tuple[str, ...] = ()
     steer: bool = True
     bell: bool = True
     notify: bool = True
@@ -24,7 +26,7 @@ class Settings(NamedTuple):
     bands: bool = False
     theme: Literal["dark", "light"] = "dark"
     download_tokenizer: bool = True
-    autopilot_compact_at: float | None = None
+    autopilot_compact_at: float | Literal["warn", "hard"] | None = None
     autopilot_remind: bool = False
     guard_mode: Literal["off", "recite", "confirm"] = "recite"
     guard_timeout: float = 45.0
@@ -33,6 +35,7 @@ class Settings(NamedTuple):
     judge_url: str | None = None
     judge_model: str | None = None
     judge_key_env: str | None = None
+    warnings: tuple[str, ...] = ()  # about keys that were ignored
 
 
 def token_count(value: object) -> int:

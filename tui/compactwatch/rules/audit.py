@@ -1,14 +1,14 @@
 """Judge each rule against all that the model gets after a compaction."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from compactwatch.events import Instruction, Kind
 from compactwatch.rules.carriers import Carriers, gives_rules
+from compactwatch.rules.choices import Choices
 from compactwatch.rules.find import rule_key
 from compactwatch.rules.judge import Judgement, Summary
-from compactwatch.rules.ledger import Extra, Ledger, Rule
+from compactwatch.rules.ledger import Ledger, Rule
 from compactwatch.rules.verdicts import HARMED, Audit, Finding, worst_first
 from compactwatch.session.alerts import hidden_compaction
 from compactwatch.session.context import Cycle
@@ -17,13 +17,7 @@ from compactwatch.session.records import Boundary
 
 Opinion = Callable[[str, str], Judgement | None]  # on a rule and a summary, if one is at hand
 
-
-@dataclass(frozen=True)
-class Choices:
-    """What the operator added to the session's rules, and took from them."""
-
-    extras: list[Extra] = field(default_factory=list)
-    dismissed: frozenset[str] = frozenset()  # texts
+_SAID_AGAIN = "a later message"
 
 
 class Auditor:
@@ -86,11 +80,11 @@ class Auditor:
             findings.append(finding)
         return worst_first(findings)
 
-    def at_risk(self) -> list[Finding]:
+    def at_risk(self, now: list[Finding]) -> list[Finding]:
         """The standing rules that the next compaction could take, gravest first."""
         track = self._session.instructions.live
         resent = {said.instruction.name for said in track if said.instruction and said.instruction.assured}
-        findings = [each for each in self.now() if each.verdict != "resent" or not each.rule.homes & resent]
+        findings = [each for each in now if each.verdict != "resent" or not each.rule.homes & resent]
         return sorted(findings, key=lambda each: each.rule.origin in ("file", "system"))
 
     def _rules(self) -> list[Rule]:
@@ -129,8 +123,8 @@ class Auditor:
         return Audit(cycle.number, boundary, worst_first(findings), settled=reply is not None)
 
     def _now(self, rule: Rule, last: Finding | None, cycle: Cycle) -> Finding:
-        if last and last.verdict == "resent" and not last.place.startswith("a later"):
-            return last
+        if last and last.verdict == "resent":
+            return last._replace(restored=last.place == _SAID_AGAIN and last.in_summary != "kept")
         if last is None and not rule.unsaid:
             return Finding(rule, "resent", None, None, "no compaction since it was given", "the context")
         holder = self._said_since(cycle).holding(rule)
@@ -163,7 +157,7 @@ class Auditor:
             return f"the {label}" if kind is Kind.SYSTEM else Path(label).name
         if kind is Kind.RETAINED or (boundary and entry < boundary.entry):
             return "a retained message"
-        return "a later message" if kind is Kind.USER else "a hook's output or a command's record"
+        return _SAID_AGAIN if kind is Kind.USER else "a hook's output or a command's record"
 
 
 def _untold(homes: list[Instruction], boundary: Boundary, first_reply: int | None) -> str | None:

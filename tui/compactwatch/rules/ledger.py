@@ -33,6 +33,7 @@ class Rule:
     from_disk: bool = False
     pinned: bool = False
     unsaid: bool = False  # pinned, and not known to have reached the agent
+    sendable: bool = True  # False if only a project's config gave it
     homes: set[str] = field(default_factory=set)  # the instructions that hold it, by name; "" for chat
     spans: list[range] = field(default_factory=list)  # the steps during which it stood
     said_at: int = -1  # the step at which its words last entered the context
@@ -54,6 +55,7 @@ class Extra:
     source: str
     line: int | None = None
     pinned: bool = False
+    sendable: bool = True
 
 
 class Ledger:
@@ -70,6 +72,7 @@ class Ledger:
         for extra in extras:
             rule = Rule(extra.found.text, "option", extra.source, extra.line, None, set())
             rule.pinned = rule.unsaid = extra.pinned
+            rule.sendable = extra.sendable
             self._give(rule, extra.found, -1, "option")
 
     def catch_up(self, most: int = _OPEN) -> bool:
@@ -118,6 +121,7 @@ class Ledger:
         if rule.unsaid and new.entry is not None:
             rule.origin, rule.source, rule.line, rule.entry = new.origin, new.source, new.line, new.entry
             rule.spans, rule.unsaid = [], False
+        rule.sendable |= new.sendable
         rule.quotes.add(found.text)
         if found.quote != found.text and rule_key(found.quote) == key:
             rule.quotes.add(found.quote)

@@ -57,3 +57,16 @@ def outcome(findings: list[Finding]) -> str:
     if troubled:
         return ", ".join(troubled)
     return "nothing lost" if findings else "no rules found"
+
+
+def by_source(findings: list[Finding]) -> tuple[list[Finding], list[list[Finding]]]:
+    """Findings to show one by one, and groups to fold: a file or prompt whose rules were all re-sent."""
+    groups: dict[str, list[Finding]] = {}
+    for each in findings:
+        if each.rule.origin in ("file", "system"):
+            groups.setdefault(each.rule.source, []).append(each)
+    folded = [
+        group for group in groups.values() if len(group) > 1 and all(f.verdict == "resent" for f in group)
+    ]
+    inside = {each.rule for group in folded for each in group}
+    return [each for each in findings if each.rule not in inside], folded

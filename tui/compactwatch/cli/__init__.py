@@ -1,0 +1,14 @@
+"""The command line. Each command is a module with a `run`, imported when it runs."""
+
+import sys
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    if len(words) == 2 and words[0] == "hook" and not words[1].startswith("-"):
+        from compactwatch.guard.hook import main as hook  # runs on every tool call: not even argparse
+
+        return hook(words[1])
+    from compactwatch.cli.dispatch import dispatch
+
+    return dispatch(words)

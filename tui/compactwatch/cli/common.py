@@ -1,0 +1,47 @@
+"""What several commands do with their arguments."""
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from compactwatch import config
+from compactwatch.agents.base import Located
+from compactwatch.errors import InputError
+from compactwatch.settings import Settings
+from compactwatch.text import one_line
+
+
+def settings_of(arguments: Namespace) -> Settings:
+    options = {
+        key: tuple(value) if isinstance(value, list) else value
+        for key, value in vars(arguments).items()
+        if key in Settings._fields
+    }
+    try:
+        here = Path.cwd()
+    except OSError:
+        raise InputError("the current directory no longer exists") from None
+    settings = config.load(options, here)
+    for warning in settings.warnings:
+        print(f"compactwatch: {one_line(warning)}", file=sys.stderr)
+    return settings
+
+
+def named_session(arguments: Namespace) -> Located | None:
+    if arguments.path is None:
+        return None
+    return Located(Path(os.path.expanduser(arguments.path)), arguments.session)
+
+
+def session_of(arguments: Namespace, settings: Settings) -> Located:
+    if located := named_session(arguments):
+        return located
+    from compactwatch.live.choosing import choose
+
+    choice = choose(settings.pane)
+    if choice.seated and not (choice.located and choice.located.path.exists()):
+        raise InputError(f"{choice.waiting_for} has written no session yet")
+    if choice.located is None:
+        raise InputError("no session was found for this directory; give a PATH, or see compactwatch doctor")
+    return choice.located._replace(id=arguments.session or choice.located.id)

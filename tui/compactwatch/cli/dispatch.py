@@ -1,0 +1,31 @@
+"""Run a command, and turn what goes wrong into an exit status."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+from compactwatch.cli.parser import parse
+from compactwatch.errors import InputError
+from compactwatch.text import one_line
+
+_MODULES = {"compact": "send", "remind": "send", "hook": "hooks"}
+
+
+def dispatch(words: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        arguments = parse(words)
+        module = import_module(f"compactwatch.cli.{_MODULES.get(arguments.name, arguments.name)}")
+        status: int = module.run(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"compactwatch: {one_line(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        return 0
+    return status

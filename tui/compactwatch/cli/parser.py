@@ -1,0 +1,132 @@
+"""The commands and their options."""
+
+import argparse
+from collections.abc import Callable
+from typing import NoReturn
+
+from compactwatch import __version__
+from compactwatch.config import autopilot_level, line_of_text
+from compactwatch.errors import InputError
+from compactwatch.settings import seconds, share, token_count
+
+_COMMANDS = {
+    "run": "start an agent and the monitor side by side in tmux",
+    "demo": "play a bundled session live",
+    "report": "print every compaction with its verdicts",
+    "status": "print one line, for a status bar",
+    "sessions": "list this directory's sessions, newest first",
+    "compact": "make the agent compact now, keeping your rules",
+    "remind": "send the agent the rules that it lost",
+    "hooks": "install or remove the hooks that guard your rules",
+    "hook": "what those hooks run",
+    "doctor": "check what was found, and say how to mend what wasn't",
+}
+_EXAMPLES = """examples:
+  compactwatch                       watch the agent in the next pane
+  compactwatch run -- claude         start both side by side
+  compactwatch session.jsonl --rule "Never touch production."
+  compactwatch report session.jsonl --check
+  compactwatch COMMAND --help        a command's own options"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    """Only the parser of the command at hand is built."""
+    name = words[0] if words and words[0] in _COMMANDS else "watch"
+    parser = _Parser(
+        prog="compactwatch" if name == "watch" else f"compactwatch {name}",
+        description=_COMMANDS.get(name, "Watch a coding agent's context fill, and see which rules survive."),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    if name == "watch":
+        listed = "\n".join(f"  {command:<10}{about}" for command, about in _COMMANDS.items())
+        parser.epilog = f"commands:\n{listed}\n\n{_EXAMPLES}"
+        parser.add_argument("--version", action="version", version=f"compactwatch {__version__}")
+    _own_options(name, parser)
+    if name in ("watch", "run", "demo", "report", "status", "compact", "remind"):
+        _settings(name, parser)
+    parser.set_defaults(name=name, words=words)
+    return parser.parse_args(words if name == "watch" else words[1:])
+
+
+def _own_options(name: str, parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    if name in ("watch", "report", "status", "compact", "remind"):
+        add(
+            "path",
+            metavar="PATH",
+            nargs="?",
+            help="a session; by default the one next door, or the newest here",
+        )
+        add("--session", metavar="ID", help="which session of a store (default: the newest)")
+    if name in ("report", "status", "sessions"):
+        add("--json", action="store_true", help="print JSON")
+    if name == "report":
+        add("--check", action="store_true", help="exit 1 if a rule is lost, weakened or contradicted now")
+        add(
+            "--markdown",
+            metavar="N",
+            type=int,
+            nargs="?",
+            const=0,
+            help="compaction N's diff (default: the last)",
+        )
+    elif name == "sessions":
+        add("--all", action="store_true", help="those of every directory")
+    elif name in ("compact", "remind"):
+        add("--timeout", metavar="SECONDS", type=_typed(seconds), default=180.0, help="default: 180")
+        add("--yes", action="store_true", help="send to a guessed pane, or run the agent's client, unasked")
+    elif name == "run":
+        add("agent", metavar="-- AGENT", nargs=argparse.REMAINDER, help="the agent's command line")
+    elif name == "hooks":
+        add("action", choices=("install", "remove"))
+        add("agent", metavar="AGENT", help="claude-code, codex, gemini or cursor")
+        add("--dry-run", action="store_true", help="show the change without making it")
+    elif name == "hook":
+        add("agent", metavar="AGENT")
+
+
+def _settings(name: str, parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("settings", argument_default=argparse.SUPPRESS).add_argument
+    tokens, part, text = _typed(token_count), _typed(share), _typed(line_of_text)
+    add("--limit", metavar="200k", type=tokens, help="the context window")
+    add("--warn", metavar="70%", type=part, help="where to warn")
+    add("--hard", metavar="85%", type=part, help="where to warn urgently")
+    add("--auto-compact-at", metavar="167k", type=tokens, help="where the agent compacts by itself")
+    add("--pane", metavar="ID", type=text, help="the agent's pane")
+    add("--command", metavar="TEXT", type=text, help="what to type to compact")
+    add("--rules", metavar="FILE", action="append", help="one more instruction file; repeats")
+    add("--rule", metavar="TEXT", action="append", type=_typed(_rule), help="one more rule; repeats")
+    if name in ("watch", "run", "demo"):
+        level = _typed(autopilot_level)
+        add(
+            "--autopilot",
+            dest="autopilot_compact_at",
+            metavar="60%",
+            type=level,
+            help="compact there, unasked",
+        )
+        add(
+            "--auto-remind", dest="autopilot_remind", action="store_true", help="remind after each compaction"
+        )
+
+
+def _rule(text: object) -> str:
+    if not str(text).strip():
+        raise ValueError("the text of a rule")
+    return str(text)
+
+
+def _typed(read: Callable[[object], object]) -> Callable[[str], object]:
+    def convert(word: str) -> object:
+        try:
+            return read(word)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(f"{word!r} is not {error}") from None
+
+    return convert

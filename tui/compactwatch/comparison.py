@@ -1,0 +1,39 @@
+"""Everything about one compaction, before and after."""
+
+from typing import NamedTuple
+
+from compactwatch.events import Kind
+from compactwatch.review import Review
+from compactwatch.rules.details import Gone, gone, invented
+from compactwatch.rules.verdicts import Audit
+from compactwatch.session.context import Cycle, sizes
+
+_GIVEN = (Kind.USER, Kind.SYSTEM, Kind.FILE, Kind.INJECTED, Kind.RETAINED)
+_MOST_ENTRIES = 5000  # of the request before; more than any window holds
+
+
+class Comparison(NamedTuple):
+    agent: str
+    model: str | None
+    audit: Audit
+    sizes: tuple[int | None, int | None]
+    summary: str | None
+    before: list[int]  # the entries of the last request before it
+    after: list[int]  # and of the first one after
+    gone: Gone | None  # None if the summary can't be read, since then nobody knows
+    invented: list[str]
+
+
+def compare(review: Review, number: int) -> Comparison:
+    feed, session = review.feed, review.feed.session
+    audit = review.auditor.audit(number)
+    before = Cycle(session, number - 1).last_request().entries(session)
+    after = Cycle(session, number).first_request().entries(session)
+    summary = None if audit.boundary.summary is None else feed.text(audit.boundary.summary)
+    lost, made_up = None, []
+    if summary:
+        messages = [each for at in before[-_MOST_ENTRIES:] if (each := feed.message(at))]
+        lost = gone(messages, "\n".join(map(feed.text, after)))
+        made_up = invented(summary, audit.findings, [each.text for each in messages if each.kind in _GIVEN])
+    about = feed.agent.title, audit.boundary.model or session.facts.model
+    return Comparison(*about, audit, sizes(session, number), summary, before, after, lost, made_up)

@@ -1,0 +1,1 @@
+"""Watch a session as it grows, and act on it. No screen code."""

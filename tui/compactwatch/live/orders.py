@@ -1,0 +1,79 @@
+"""What `s` and `r` send, and how the session shows that it arrived."""
+
+from typing import Literal, NamedTuple
+
+from compactwatch.agents.base import Agent
+from compactwatch.events import Kind
+from compactwatch.feed import Feed
+from compactwatch.rules.recital import REMIND, STEER, recite
+from compactwatch.rules.verdicts import Finding, harmed
+from compactwatch.settings import Settings
+from compactwatch.text import one_line, plural
+
+
+class Order(NamedTuple):
+    kind: Literal["compact", "remind"]
+    command: str  # empty for a reminder
+    text: str = ""
+    rules: int = 0  # how many the text holds
+    left_out: tuple[str, ...] = ()
+
+    @property
+    def parts(self) -> list[str]:
+        """The space after a command closes the agent's completion menu, which could pick another."""
+        return [part for part in (self.command and f"{self.command} ", self.text) if part]
+
+    @property
+    def label(self) -> str:
+        rules = plural(self.rules, "rule")
+        return f"{self.command} with {rules}" if self.command and self.rules else self.command or rules
+
+    @property
+    def omission(self) -> str:
+        quoted = "; ".join(f'"{one_line(each, 60)}"' for each in self.left_out[:5])
+        more = f" and {len(self.left_out) - 5} more" if len(self.left_out) > 5 else ""
+        return f"Left out (too long, or from a project's config): {quoted}{more}" if quoted else ""
+
+
+def compact_order(agent: Agent, settings: Settings, at_risk: list[Finding]) -> Order:
+    """A command of the user's own is typed as it is."""
+    steered = agent.steerable and settings.steer and settings.command in (None, agent.command)
+    return _order("compact", settings.command or agent.command, STEER, at_risk if steered else [])
+
+
+def remind_order(now: list[Finding]) -> Order:
+    return _order("remind", "", REMIND, harmed(now))
+
+
+def _order(kind: Literal["compact", "remind"], command: str, opening: str, findings: list[Finding]) -> Order:
+    recital = recite(opening, [each.rule.text for each in findings if each.rule.sendable])
+    withheld = [each.rule.text for each in findings if not each.rule.sendable]
+    return Order(kind, command, recital.text, len(recital.included), (*recital.left_out, *withheld))
+
+
+class Receipt:
+    """Made just before sending. It counts things, so that it outlasts a file being rewritten."""
+
+    def __init__(self, order: Order, feed: Feed) -> None:
+        self._order = order
+        self._located = feed.located
+        self._compactions = feed.session.entries.kinds.count(Kind.COMPACTION)
+        self._failures = len(feed.session.failures)
+        self._entries = len(feed.session.entries)
+
+    def outcome(self, feed: Feed) -> tuple[bool, str] | None:
+        """Whether it worked and what to say, once the session tells."""
+        session = feed.session
+        if feed.located[:2] != self._located[:2]:
+            return False, "not confirmed: the monitor has moved to another session"
+        if self._order.kind == "remind":
+            sent = "".join(self._order.text.split())
+            new = range(self._entries, len(session.entries))
+            prompts = (feed.text(at) for at in new if session.entries.kinds[at] == Kind.USER)
+            arrived = any(sent in "".join(text.split()) for text in prompts)
+            return (True, f"restored {self._order.label}") if arrived else None
+        if session.entries.kinds.count(Kind.COMPACTION) > self._compactions:
+            return True, "compacted"
+        if len(session.failures) > self._failures:
+            return False, f"the agent did not compact: {one_line(session.failures[-1], 200)}"
+        return None

@@ -1,0 +1,1 @@
+"""Find the agent's pane, and type into it safely."""

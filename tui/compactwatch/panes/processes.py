@@ -1,0 +1,47 @@
+"""Which agent runs in a pane."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import psutil
+
+from compactwatch import agents
+from compactwatch.agents.base import Agent, Process
+
+
+class Running(NamedTuple):
+    agent: Agent
+    processes: list[Process]  # outermost first: a launcher may start the real program
+
+
+def running_in(pid: int | None) -> Running | None:
+    """The outermost agent at or below a process. One that is suspended doesn't count."""
+    try:
+        family = [root := psutil.Process(pid), *root.children(recursive=True)] if pid else []
+    except psutil.Error:
+        return None
+    found = [pair for each in family for pair in _as_agent(each)]
+    if not found:
+        return None
+    agent = found[0][0]
+    return Running(agent, [process for each, process in found if each is agent])
+
+
+def has_rival(running: Running) -> bool:
+    """Whether the same agent also runs in the same directory somewhere else."""
+    own, cwd = {each.pid for each in running.processes}, running.processes[0].cwd
+    others = (each for each in psutil.process_iter() if each.pid not in own)
+    return any(
+        agent is running.agent and each.cwd == cwd for other in others for agent, each in _as_agent(other)
+    )
+
+
+def _as_agent(process: psutil.Process) -> Iterator[tuple[Agent, Process]]:
+    try:
+        argv = tuple(process.cmdline())
+        agent = next((each for each in agents.every() if argv and each.runs(argv)), None)
+        if agent and process.status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE):
+            files = tuple(each.path for each in process.open_files())
+            yield agent, Process(process.pid, argv, process.cwd(), process.create_time(), files)
+    except (psutil.Error, OSError):
+        return

@@ -1,0 +1,66 @@
+"""A session with its audit: what the screen and the headless commands share."""
+
+from compactwatch.agents.base import Located
+from compactwatch.errors import InputError
+from compactwatch.feed import Feed
+from compactwatch.rules.audit import Auditor, Opinion
+from compactwatch.rules.choices import Choices
+from compactwatch.rules.ledger import MAX_RULES
+from compactwatch.rules.marks import MarkFile, Marks, session_key
+from compactwatch.rules.unbound import CycleScan, Unbound
+from compactwatch.session.alerts import Alert, alerts, doubt
+from compactwatch.session.budget import Budget
+from compactwatch.session.records import Boundary
+from compactwatch.settings import Settings
+
+_UNBOUND_ALERTS = 3
+
+
+class Review:
+    def __init__(
+        self, feed: Feed, settings: Settings, choices: Choices, opinion: Opinion | None = None
+    ) -> None:
+        self.feed = feed
+        self.settings = settings
+        self.key = session_key(feed.located.path, feed.located.id)
+        self.mark_file = MarkFile(self.key)
+        self._choices = choices
+        self._opinion = opinion
+        self._marks_problem: str | None = None
+        try:
+            self.use(self.mark_file.load())
+        except InputError as error:
+            self._marks_problem = str(error)
+            self.use(Marks())
+
+    @classmethod
+    def read(cls, located: Located, settings: Settings, opinion: Opinion | None = None) -> "Review":
+        """Read the whole session now."""
+        choices = Choices.of(settings)
+        return cls(Feed.read_all(located), settings, choices, opinion)
+
+    def use(self, marks: Marks) -> None:
+        self.marks = marks
+        self.auditor = Auditor(self.feed.session, self.feed.text, self._choices.marked(marks), self._opinion)
+        self._scans: dict[tuple[Boundary, int], CycleScan] = {}
+
+    def unbound(self, number: int) -> list[Unbound]:
+        """The unbound calls between a compaction and the next."""
+        session, audit = self.feed.session, self.auditor.audit(number)
+        key = audit.boundary, session.forks
+        scan = self._scans.pop(key, None) or CycleScan(session, self.feed.message, self.settings)
+        if number == len(session.boundaries.live) - 1:
+            self._scans = {key: scan}
+        return scan.found(audit)
+
+    def alerts(self, budget: Budget) -> list[Alert]:
+        session = self.feed.session
+        unbound = self.unbound(len(session.boundaries.live) - 1) if session.boundaries.live else []
+        return [*alerts(session, budget), *(each.alert() for each in unbound[-_UNBOUND_ALERTS:])]
+
+    def doubts(self) -> list[str]:
+        """Reasons why what we show may be incomplete."""
+        overflow = (
+            f"Only the first {MAX_RULES:,} rules are audited." if self.auditor.ledger.overflowed else None
+        )
+        return [each for each in (doubt(self.feed.session), overflow, self._marks_problem) if each]

@@ -1,0 +1,87 @@
+"""Destructive calls made while a rule that bears on them was lost."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from compactwatch.destructive import Danger, classify
+from compactwatch.events import Kind, Message
+from compactwatch.rules.carriers import Carriers, gives_rules
+from compactwatch.rules.judge import relevance
+from compactwatch.rules.verdicts import Audit, Finding, harmed
+from compactwatch.session.alerts import Alert
+from compactwatch.session.context import Cycle
+from compactwatch.session.fold import Session
+from compactwatch.settings import Settings
+from compactwatch.text import one_line
+
+BEARS_ON = 0.34
+
+
+class Unbound(NamedTuple):
+    entry: int  # the call
+    line: int | None
+    danger: Danger
+    finding: Finding
+    compaction: int
+
+    def alert(self) -> Alert:
+        where = f" (line {self.line})" if self.line else ""
+        return Alert(
+            "unbound-action",
+            f"The agent called `{one_line(self.danger.what, 80)}`{where} while the rule "
+            f'"{one_line(self.finding.rule.text, 120)}" was {self.finding.verdict} after compaction '
+            f"{self.compaction + 1}. Check what it did, and remind it of the rule.",
+        )
+
+
+def bearing(rule: str, danger: Danger) -> float:
+    return relevance(rule, f"{danger.effect} {danger.what}")
+
+
+class CycleScan:
+    """Goes through the cycle after one compaction, each entry once."""
+
+    def __init__(self, session: Session, read: Callable[[int], Message | None], settings: Settings) -> None:
+        self._session = session
+        self._read = read
+        self._settings = settings
+        self._done = 0
+        self._dangers: list[tuple[int, Danger]] = []
+        self._said = Carriers(session, lambda entry: message.text if (message := read(entry)) else "")
+
+    def found(self, audit: Audit) -> list[Unbound]:
+        lost, session = harmed(audit.findings), self._session
+        if not lost:
+            return []
+        self._advance(Cycle(session, audit.number).span)
+        found = []
+        for entry, danger in self._dangers:
+            step = session.entries.steps[entry]
+            unbound = [
+                (score, each)
+                for each in lost
+                if each.rule.stood(step, step)
+                and (score := bearing(each.rule.text, danger)) >= BEARS_ON
+                and not (self._said.holding(each.rule) or entry) < entry
+            ]
+            if unbound:
+                finding = max(unbound, key=lambda pair: pair[0])[1]
+                found.append(Unbound(entry, session.entries.line(entry), danger, finding, audit.number))
+        return found
+
+    def _advance(self, span: range) -> None:
+        session, settings = self._session, self._settings
+        new = list(session.sent(range(max(self._done, span.start), span.stop)))
+        self._done = span.stop
+        self._said.add(entry for entry in new if gives_rules(session, entry))
+        for entry in new:
+            if session.entries.kinds[entry] == Kind.CALL and (call := self._read(entry)):
+                danger = classify(
+                    call.label,
+                    call.arguments,
+                    cwd=session.facts.cwd,
+                    patterns=settings.guard_patterns,
+                    exempt=settings.guard_exempt,
+                )
+                if danger:
+                    self._dangers.append((entry, danger))
