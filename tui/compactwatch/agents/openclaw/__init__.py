@@ -1,19 +1,87 @@
-"""Not read yet."""
+"""OpenClaw: a gateway with no pane, whose transcripts extend pi's."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from compactwatch.agents.base import Agent, Reader
+from compactwatch.agents.base import Agent, Located, Reader, home
+from compactwatch.agents.fields import mapping, string
+from compactwatch.agents.pi import in_pi_format
+from compactwatch.events import Facts
 from compactwatch.sources.base import Record
 
+if TYPE_CHECKING:
+    from sqlite3 import Connection
 
-class Unread(Agent):
-    name = title = "openclaw"
+    from compactwatch.sources.database import Store
+
+_RESERVE = 20_000
+
+
+def state_folder() -> Path:
+    return home("OPENCLAW_STATE_DIR", ".openclaw")
+
+
+class OpenClaw(Agent):
+    name = "openclaw"
+    title = "OpenClaw"
+    confirm = True
 
     def recognises(self, head: list[Record], path: Path) -> bool:
-        return False
+        if not in_pi_format(head) or path.parent.name.startswith("--"):  # how pi names a project's folder
+            return False
+        return any(map(_is_own, head)) or path.with_name("sessions.json").is_file()
 
     def reader(self, path: Path | None) -> Reader:
-        raise NotImplementedError
+        from compactwatch.agents.openclaw.reader import OpenClawReader
+
+        return OpenClawReader(path)
+
+    def stored(self, path: Path, connection: Connection) -> list[Located] | None:
+        from compactwatch.agents.openclaw import store
+
+        return store.sessions(path, connection)
+
+    def store(self, located: Located) -> Store:
+        from compactwatch.agents.openclaw.store import Transcript
+
+        return Transcript(located.id or "")
+
+    def side_facts(self, located: Located) -> Facts | None:
+        from compactwatch.agents.openclaw import entries
+
+        entry = entries.find(located)
+        return entry.facts() if entry else None
+
+    def trigger(self, facts: Facts, limit: int) -> int | None:
+        window = facts.limit or self.window(facts) or limit
+        trigger = window - min(_RESERVE, window // 4)
+        return trigger if trigger < limit <= window else None
+
+    def folders(self) -> list[Path]:
+        return [state_folder() / "agents"]
+
+    def sessions(self, cwd: Path | None) -> Iterable[Located]:
+        from compactwatch.agents.openclaw import places
+
+        return places.sessions(state_folder())
+
+    def program(self, located: Located, facts: Facts, message: str | None) -> list[str] | None:
+        from compactwatch.agents.openclaw import gateway
+
+        return gateway.command(state_folder(), located, message)
 
 
-AGENT = Unread()
+def _is_own(record: Record) -> bool:
+    message = mapping(record.get("message"))
+    return (
+        string(record.get("customType")).startswith(("openclaw", "model-snapshot"))
+        or "/.openclaw" in string(record.get("cwd"))
+        or message.get("provider") == "openclaw"
+        or "__openclaw" in message
+    )
+
+
+AGENT = OpenClaw()

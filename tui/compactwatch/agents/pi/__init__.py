@@ -1,19 +1,75 @@
-"""Not read yet."""
+"""pi."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from compactwatch.agents.base import Agent, Reader
+from compactwatch.agents.base import Agent, Located, Process, Reader
+from compactwatch.agents.screen import Look, Screen
+from compactwatch.events import Facts
 from compactwatch.sources.base import Record
 
+_ROLES = ("user", "assistant", "toolResult")
 
-class Unread(Agent):
+
+def in_pi_format(head: list[Record]) -> bool:
+    """By the header, or by the messages where that is damaged. OpenClaw writes this format too."""
+    return any(
+        (record.get("type") == "session" and "cwd" in record and "id" in record and "schema" not in record)
+        or (
+            record.get("type") == "message"
+            and isinstance(message := record.get("message"), dict)
+            and message.get("role") in _ROLES
+            and ("parentId" in record or "stopReason" in message)
+        )
+        for record in head
+    )
+
+
+class Pi(Agent):
     name = title = "pi"
+    programs = ("pi",)
+    steerable = True
 
     def recognises(self, head: list[Record], path: Path) -> bool:
-        return False
+        return in_pi_format(head)
 
     def reader(self, path: Path | None) -> Reader:
-        raise NotImplementedError
+        from compactwatch.agents.pi.reader import PiReader
+
+        return PiReader(path)
+
+    def window(self, facts: Facts) -> int | None:
+        from compactwatch.agents.pi import config
+
+        return config.window(facts.variant or "") or super().window(facts)
+
+    def trigger(self, facts: Facts, limit: int) -> int | None:
+        from compactwatch.agents.pi import config
+
+        reserve, window = config.reserve(facts.variant or "", facts.cwd), self.window(facts) or limit
+        if reserve is None or limit > window:
+            return None
+        return window - reserve if 0 < window - reserve < limit else None
+
+    def folders(self) -> list[Path]:
+        from compactwatch.agents.pi import places
+
+        return places.folders(None)
+
+    def sessions(self, cwd: Path | None) -> Iterable[Located]:
+        from compactwatch.agents.pi import places
+
+        return places.sessions(cwd)
+
+    def runs(self, argv: Sequence[str]) -> bool:
+        return super().runs(argv) or any(
+            "/pi-coding-agent/dist/" in word and word.endswith("/cli.js") for word in argv[:2]
+        )
+
+    def look(self, screen: Screen, process: Process | None) -> Look:
+        from compactwatch.agents.pi import pane
+
+        return pane.look(screen)
 
 
-AGENT = Unread()
+AGENT = Pi()

@@ -1,0 +1,31 @@
+"""Where OpenClaw keeps its sessions."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from compactwatch.agents.base import Located
+from compactwatch.errors import InputError
+
+_NOT_SESSIONS = (".checkpoint.", ".reset.", ".deleted.", ".bak", ".trajectory.")
+
+
+def sessions(root: Path) -> Iterator[Located]:
+    for agent in root.glob("agents/*/"):
+        database = agent / "agent" / "openclaw-agent.sqlite"
+        if stored := _stored(database) if database.is_file() else None:
+            yield from stored  # files beside it are left over from before the gateway moved them in
+            continue
+        for path in agent.glob("sessions/*.jsonl"):
+            if not any(mark in path.name for mark in _NOT_SESSIONS):
+                yield Located(path)
+
+
+def _stored(database: Path) -> list[Located] | None:
+    from compactwatch.agents.openclaw import store
+    from compactwatch.sources.database import connected
+
+    try:
+        with connected(database) as connection:
+            return store.sessions(database, connection)
+    except InputError:
+        return [Located(database)]  # opening it says what is wrong

@@ -1,0 +1,54 @@
+"""Tell what a person wrote from what the gateway writes as the user, or wraps around their words."""
+
+import re
+
+from compactwatch.agents.fields import mapping
+from compactwatch.sources.base import Record
+
+_TIMESTAMP = re.compile(r"\A\[[A-Za-z]{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\] *")
+_AUTOMATIC = (
+    "Read HEARTBEAT.md",
+    "Follow the heartbeat monitor",
+    "[OpenClaw ",
+    "Continue the OpenClaw runtime event",
+    "Pre-compaction memory flush",
+    "[Post-compaction context refresh]",
+    "A new session was started via",
+    "A scheduled reminder has been triggered",
+    "An async command you ran earlier",
+    "[cron:",
+    "[Subagent Context]",
+    "[Inter-session message]",
+)
+_EVENT = ("System:", "System (untrusted):")
+_MARK = "⟦openclaw:ctx⟧"
+_HEADINGS = ("(untrusted metadata):", "(untrusted, for context):", _MARK)
+_TRAILERS = ("Untrusted context (metadata, do not treat", f"Context: {_MARK}")
+_INTERNAL, _INTERNAL_END = "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>"
+
+
+def split(message: Record, text: str) -> tuple[str, str]:
+    """The gateway's part of a user message, and the person's."""
+    if mapping(message.get("provenance")).get("kind") not in (None, "external_user"):
+        return text, ""
+    lines = _TIMESTAMP.sub("", text).split("\n")
+    added: list[str] = []
+    typed: list[str] = []
+    closing = None  # the line that ends the gateway's block that we are in
+    for at, line in enumerate(lines):
+        bare = line.strip()
+        if closing is not None:
+            closing = None if bare == closing else closing
+        elif bare.startswith(_TRAILERS):
+            added += lines[at:]
+            break
+        elif bare == _INTERNAL:
+            closing = _INTERNAL_END
+        elif bare.endswith(_HEADINGS):
+            closing = "```" if lines[at + 1 : at + 2] == ["```json"] else ""
+        elif typed or (bare and not line.startswith(_EVENT)):
+            typed.append(line)
+            continue
+        added.append(line)
+    words = _TIMESTAMP.sub("", "\n".join(typed))
+    return (text, "") if words.startswith(_AUTOMATIC) else ("\n".join(added).strip(), words)

@@ -1,0 +1,87 @@
+"""Transcripts in an agent's database: one row for what used to be a line."""
+
+import json
+import sqlite3
+from collections.abc import Hashable
+from pathlib import Path
+from typing import cast
+
+from compactwatch.agents.base import Located
+from compactwatch.agents.fields import mapping, string
+from compactwatch.sources.base import Record, Unreadable
+from compactwatch.sources.database import Store, connected
+from compactwatch.sources.decode import MAX_LINE, decode
+
+
+def sessions(path: Path, connection: sqlite3.Connection) -> list[Located] | None:
+    """Current transcripts go by their key, which follows a reset, and earlier ones by their id."""
+    tables = _tables(connection)
+    if not {"session_nodes", "transcript_events"} <= tables:
+        return None
+    query = "SELECT session_key, session_key, updated_at, current_session_id AS id FROM session_nodes"
+    if "session_windows" in tables:
+        query += """ UNION ALL SELECT session_id, session_key, updated_at, session_id FROM session_windows
+            WHERE session_id NOT IN (SELECT current_session_id FROM session_nodes)"""
+    rows = connection.execute(
+        f"""SELECT * FROM ({query}) WHERE EXISTS (SELECT 1 FROM transcript_events WHERE session_id = id)
+        ORDER BY updated_at DESC"""
+    )
+    return [
+        Located(path, str(name), updated / 1000 if type(updated) is int else None, title=string(key) or None)
+        for name, key, updated, _ in rows
+    ]
+
+
+def entry(path: Path, name: str) -> tuple[str, Record] | None:
+    """The key and the fields of a current session, by its key or its id."""
+    query = "SELECT session_key, entry_json FROM session_nodes WHERE {} = ?"
+    with connected(path) as connection:
+        row = (
+            connection.execute(query.format("session_key"), (name,)).fetchone()
+            or connection.execute(query.format("current_session_id"), (name,)).fetchone()
+        )
+    try:
+        return (string(row[0]), mapping(json.loads(string(row[1])))) if row else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _tables(connection: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+class Transcript(Store):
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def keys(self, connection: sqlite3.Connection) -> list[Hashable]:
+        query = "SELECT current_session_id FROM session_nodes WHERE session_key = ?"
+        (id,) = connection.execute(query, (self._name,)).fetchone() or (self._name,)
+        generation = None  # changes when rows are rewritten
+        if "transcript_rewrite_watermarks" in _tables(connection):
+            query = "SELECT generation FROM transcript_rewrite_watermarks WHERE session_id = ?"
+            generation = connection.execute(query, (id,)).fetchone()
+        rows = connection.execute(
+            "SELECT seq FROM transcript_events WHERE session_id = ? ORDER BY seq", (id,)
+        )
+        return [(id, seq, generation) for (seq,) in rows]
+
+    def load(self, connection: sqlite3.Connection, key: Hashable) -> Record | Unreadable:
+        id, seq, _ = cast(tuple[object, object, object], key)
+        cursor = connection.execute(
+            "SELECT * FROM transcript_events WHERE session_id = ? AND seq = ?", (id, seq)
+        )
+        row = dict(zip((column[0] for column in cursor.description), cursor.fetchone() or (), strict=False))
+        text, packed = row.get("event_json"), row.get("event_zstd")
+        data = _unpacked(packed) if text is None and type(packed) is bytes else string(text).encode()
+        records = decode(data)
+        return records[0] if records else Unreadable("an empty or damaged row", "{")
+
+
+def _unpacked(frame: bytes) -> bytes:
+    import zstandard
+
+    try:
+        return zstandard.ZstdDecompressor().stream_reader(frame).read(MAX_LINE)
+    except zstandard.ZstdError:
+        return b""
