@@ -1,19 +1,53 @@
-"""Not read yet."""
+"""Codex CLI."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from compactwatch.agents.base import Agent, Reader
+from compactwatch.agents.base import Agent, Located, Process, Reader, home
+from compactwatch.agents.screen import Look, Screen
+from compactwatch.events import Facts
 from compactwatch.sources.base import Record
 
+_OWN_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_USABLE, _TRIGGER = 95, 90  # percent of the model's window; sessions state the usable part
 
-class Unread(Agent):
-    name = title = "codex"
+
+def folder() -> Path:
+    return home("CODEX_HOME", ".codex")
+
+
+def default_trigger(limit: int) -> int:
+    return limit * _TRIGGER // _USABLE
+
+
+class Codex(Agent):
+    name = "codex"
+    title = "Codex"
+    programs = ("codex",)
 
     def recognises(self, head: list[Record], path: Path) -> bool:
-        return False
+        return any(each.get("type") in _OWN_TYPES and type(each.get("payload")) is dict for each in head)
 
     def reader(self, path: Path | None) -> Reader:
-        raise NotImplementedError
+        from compactwatch.agents.codex.reader import CodexReader
+
+        return CodexReader(path)
+
+    def trigger(self, facts: Facts, limit: int) -> int | None:
+        return default_trigger(facts.limit or limit)
+
+    def folders(self) -> list[Path]:
+        return [folder() / "sessions"]
+
+    def sessions(self, cwd: Path | None) -> Iterable[Located]:
+        from compactwatch.agents.codex import places
+
+        return places.sessions(cwd)
+
+    def session_of(self, process: Process) -> Located | None:
+        from compactwatch.agents.codex import places
+
+        return places.session_of(process)
 
 
-AGENT = Unread()
+AGENT = Codex()

@@ -1,19 +1,55 @@
-"""Not read yet."""
+"""Gemini CLI."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from compactwatch.agents.base import Agent, Reader
+from compactwatch.agents.base import Agent, Located, Reader, home
+from compactwatch.agents.screen import Look, Screen
+from compactwatch.events import Facts
 from compactwatch.sources.base import Record
 
+_TRIGGER = 0.5  # of the window
 
-class Unread(Agent):
-    name = title = "gemini"
+
+def folder() -> Path:
+    return home("GEMINI_CLI_HOME") / ".gemini"
+
+
+def window_of(model: str) -> int:
+    return 256_000 if model.startswith("gemma-4") else 1_048_576
+
+
+class Gemini(Agent):
+    name = "gemini"
+    title = "Gemini CLI"
+    command = "/compress"
+    programs = ("gemini",)
 
     def recognises(self, head: list[Record], path: Path) -> bool:
-        return False
+        return any(
+            ("sessionId" in each and "projectHash" in each) or "$set" in each or each.get("type") == "gemini"
+            for each in head
+        )
 
     def reader(self, path: Path | None) -> Reader:
-        raise NotImplementedError
+        from compactwatch.agents.gemini.reader import GeminiReader
+
+        return GeminiReader(path)
+
+    def window(self, facts: Facts) -> int | None:
+        return window_of(facts.model or "")
+
+    def trigger(self, facts: Facts, limit: int) -> int | None:
+        trigger = int(_TRIGGER * window_of(facts.model or ""))
+        return trigger if trigger < limit else None
+
+    def folders(self) -> list[Path]:
+        return [folder() / "tmp"]
+
+    def sessions(self, cwd: Path | None) -> Iterable[Located]:
+        from compactwatch.agents.gemini import places
+
+        return places.sessions(cwd)
 
 
-AGENT = Unread()
+AGENT = Gemini()

@@ -1,0 +1,184 @@
+"""Codex's records as events."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from compactwatch.agents.base import Reader
+from compactwatch.agents.codex import default_trigger, items, places
+from compactwatch.agents.fields import count, mapping, mappings, string, when
+from compactwatch.events import (
+    Branch,
+    Compaction,
+    Event,
+    Facts,
+    Failure,
+    Instruction,
+    Kind,
+    Message,
+    Node,
+    Time,
+    Trigger,
+    TurnEnd,
+    Usage,
+)
+from compactwatch.sources.base import Record
+
+_REPLY = (Kind.ASSISTANT, Kind.THINKING, Kind.CALL)
+_ENCRYPTED = "the provider encrypted the summary"
+_INHERITED = "This session goes on from another file, whose messages and rules are not shown."
+
+
+class CodexReader(Reader):
+    def __init__(self, path: Path | None = None) -> None:
+        super().__init__(path)
+        self._has_header = False
+        self._subagent = False
+        self._model = ""
+        self._limit = 0
+        self._figures = (0, 0)  # of the last call; Codex repeats them
+        self._replied = False  # since then
+        self._summarising = False
+        self._trigger: Trigger = "unknown"  # of a compaction, were it to come now
+        self._attributes_turns = False
+        self._standing: dict[str, Instruction] = {}
+        self._prompts: list[str] = []  # Nodes, on the live branch
+        self._serial = 0
+
+    def read(self, record: Record) -> Iterable[Event]:
+        kind, payload = record.get("type"), mapping(record.get("payload"))
+        if kind == "event_msg":
+            return self._event(payload, record)
+        if kind == "response_item":
+            if mapping(record.get("metadata")).get("compaction_output"):
+                self._summarising = True
+                return ()
+            return self._item(payload, when(record.get("timestamp")))
+        if kind == "token_usage_record" and self._replied:  # with no reply, it is the summariser's call
+            return self._usage(mapping(payload.get("usage")))
+        if kind == "turn_context":
+            return self._turn_context(payload)
+        if kind == "compacted":
+            return self._compaction(payload, when(record.get("timestamp")))
+        if kind == "session_meta" and not self._has_header:  # a fork also copies its parent's
+            return self._header(payload)
+        return ()
+
+    def _header(self, header: Record) -> Iterator[Event]:
+        self._has_header, self._subagent = True, places.is_subagent(header)
+        yield Facts(
+            version=string(header.get("cli_version")) or None,
+            id=string(header.get("id")) or None,
+            cwd=string(header.get("cwd")) or None,
+            subagent=self._subagent,
+            caveat=_INHERITED if header.get("history_base") else None,
+        )
+        base = mapping(header.get("base_instructions"))
+        if text := string(base.get("text")):
+            yield items.base_instructions(text, mapping(base.get("provenance")).get("type"))
+
+    def _turn_context(self, context: Record) -> Iterator[Event]:
+        model = string(context.get("model"))
+        if model and model != self._model:
+            self._model = model
+            yield Facts(model=model)
+        text = string(context.get("developer_instructions"))  # older releases name them only here
+        known = self._standing.get(items.DEVELOPER)
+        if text and (known is None or known.text != text):
+            yield self._noted(Instruction("system", items.DEVELOPER, text, "logged"))
+
+    def _item(self, item: Record, time: Time) -> Iterator[Event]:
+        self._summarising = False
+        for event in items.read(item, time):
+            if isinstance(event, Instruction):
+                yield self._noted(event)
+            elif event.kind is Kind.USER:
+                yield from self._prompt(event)
+            elif event.kind is Kind.SUMMARY:
+                yield event._replace(kind=Kind.INJECTED, label="summary")
+            else:
+                if event.kind in _REPLY:
+                    self._replied = True
+                yield event
+
+    def _prompt(self, message: Message) -> Iterator[Event]:
+        self._trigger = "auto"
+        self._serial += 1
+        self._prompts.append(str(self._serial))
+        yield Node(self._prompts[-1])
+        yield message._replace(kind=Kind.INJECTED, label="task", held=True) if self._subagent else message
+
+    def _noted(self, instruction: Instruction) -> Instruction:
+        if instruction.name in (items.RULES_FILE, items.DEVELOPER):
+            self._standing[instruction.name] = instruction
+        return instruction
+
+    def _event(self, event: Record, record: Record) -> Iterator[Event]:
+        kind = event.get("type")
+        if kind == "token_count":
+            info = mapping(event.get("info"))
+            yield from self._window(info)
+            yield from self._usage(mapping(info.get("last_token_usage")))
+        elif kind in ("task_started", "turn_started"):
+            yield from self._window(event)
+            attributed = bool(event.get("turn_attribution"))
+            self._attributes_turns |= attributed
+            self._trigger = "auto" if attributed else "manual" if self._attributes_turns else "unknown"
+            self._replied = self._summarising = False
+        elif kind in ("task_complete", "turn_complete", "turn_aborted"):
+            if error := string(mapping(event.get("error")).get("message")):
+                yield self._error(error, record)
+            yield TurnEnd()
+        elif kind == "error":
+            yield self._error(string(event.get("message")), record)
+        elif kind == "thread_rolled_back" and (turns := count(event.get("num_turns"))) and self._prompts:
+            yield Branch(self._prompts[-turns:][0], before=True)
+            del self._prompts[-turns:]
+        elif kind == "thread_name_updated":
+            yield Facts(title=string(event.get("thread_name")) or None)
+
+    def _error(self, text: str, record: Record) -> Event:
+        if "compact task" in text:
+            return Failure(text)
+        if self._trigger == "manual":
+            return Failure(text)
+        return Message(Kind.NOTICE, text, "error", time=when(record.get("timestamp")))
+
+    def _window(self, fields: Record) -> Iterator[Event]:
+        limit = count(fields.get("model_context_window"))
+        if limit and limit != self._limit:
+            self._limit = limit
+            configured = places.configured_trigger(self.path) if self.path else 0
+            yield Facts(limit=limit, trigger=min(configured, default_trigger(limit)) or None)
+
+    def _usage(self, usage: Record) -> Iterator[Event]:
+        """A count with no input is Codex's own estimate, which can be several times the window."""
+        sent = count(usage.get("input_tokens"))
+        figures = sent, count(usage.get("total_tokens")) or sent + count(usage.get("output_tokens"))
+        if sent and figures != self._figures:
+            self._figures, self._replied = figures, False
+            if not self._summarising:
+                yield Usage(figures[1])
+
+    def _compaction(self, payload: Record, time: Time) -> Iterator[Event]:
+        self._summarising = self._replied = False
+        history = mappings(payload.get("replacement_history"))
+        listed = type(payload.get("replacement_history")) is list
+        events = [event for item in history for event in items.read(item, time)]
+        summaries = [each.text for each in events if isinstance(each, Message) and each.kind is Kind.SUMMARY]
+        summary = items.bare_summary(string(payload.get("message")))
+        compaction = Compaction(time, self._trigger, keep_unknown=not listed)
+        if any(
+            each.get("encrypted_content") and "compaction" in string(each.get("type")) for each in history
+        ):
+            yield compaction._replace(no_summary=_ENCRYPTED)
+        else:
+            yield compaction
+            if text := summary or "".join(summaries[-1:]):
+                yield Message(Kind.SUMMARY, text, time=time)
+        if not listed:  # releases that log no list send these again unlogged
+            yield from self._standing.values()
+        for event in events:
+            if isinstance(event, Instruction):
+                yield self._noted(event)
+            elif event.kind is not Kind.SUMMARY and event.text != summary:
+                yield Message(Kind.RETAINED, event.text, event.label or event.kind.name.lower(), time=time)
