@@ -1,4 +1,4 @@
-"""OpenClaw's records as events: pi's, with resets, moves of the live branch and the gateway's own messages."""
+"""OpenClaw's records as events: pi's, with resets, leaf moves and the gateway's own messages."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -83,7 +83,8 @@ class OpenClawReader(PiReader):
         return super()._trigger(record) if stated == "unknown" else stated
 
     def _unlogged(self) -> Iterable[Event]:
-        return workspace.instructions(self._entry(), self.path and entries.Place.of(self.path), self._cwd)
+        place = entries.Place.of(self.path) if self.path else None
+        return workspace.instructions(self._entry(), place, self._cwd)
 
     def _entry(self) -> entries.Entry | None:
         if self.path is None:

@@ -11,6 +11,10 @@ from compactwatch.sources.base import Record
 
 _RESERVE = 16_384
 _CUSTOM_WINDOW = 128_000  # of a model that models.json defines without one
+_OWN_WINDOWS = (  # where pi's built-in catalogue differs from the usual figure
+    (r"anthropic/claude-(opus|sonnet)-4-6", 1_000_000),
+    (r"openai(-codex)?/gpt-5\.[45]", 272_000),
+)
 _JSON5_TOKEN = (
     r"""(?s)(?P<same>"(?:[^"\\]|\\.)*+"?)|'(?P<quoted>(?:[^'\\]|\\.)*+)'?|//[^\n]*|/\*.*?(?:\*/|\Z)"""
     r"|(?P<word>[A-Za-z_$][\w$]*+)(?P<colon>\s*+:)?|,(?=(?:\s|//[^\n]*+|/\*(?:(?!\*/).)*+\*/)*+[\]}])"
@@ -56,7 +60,7 @@ def settings(cwd: str | None) -> list[Record]:
 
 
 def window(variant: str) -> int | None:
-    """For `provider/model`: what the user configured, else what the catalogue that pi downloaded says."""
+    """For `provider/model`: what the user configured, else what pi's catalogue says."""
     name, _, model = variant.partition("/")
     provider = mapping(mapping(load(folder() / "models.json").get("providers")).get(name))
     if override := count(mapping(mapping(provider.get("modelOverrides")).get(model)).get("contextWindow")):
@@ -64,7 +68,8 @@ def window(variant: str) -> int | None:
     if custom := _listed(provider, model):
         return count(custom.get("contextWindow")) or _CUSTOM_WINDOW
     catalogue = mapping(load(folder() / "models-store.json").get(name))
-    return count(_listed(catalogue, model).get("contextWindow")) or None
+    built_in = next((size for pattern, size in _OWN_WINDOWS if re.fullmatch(pattern, variant)), None)
+    return count(_listed(catalogue, model).get("contextWindow")) or built_in
 
 
 def _listed(provider: Record, model: str) -> Record:
