@@ -47,7 +47,6 @@ def score(name: str, cases: list[Case], errors: bool) -> None:
 
 
 def speed(cases: list[Case]) -> None:
-    """Each line gets a distinct ending, so that no sentence is answered from a cache."""
     rules = list(dict.fromkeys(rule["text"] for case in cases for rule in case["rules"]))
     text = " ".join("\n".join(case["summary"] for case in cases).split(" ")[:2000])
     start = time.process_time()
@@ -55,12 +54,18 @@ def speed(cases: list[Case]) -> None:
     for rule in islice(cycle(rules), 200):
         summary.judge(rule)
     print(f"200 rules, one summary of 2,000 words, cold: {time.process_time() - start:.2f} s")
-    start = time.process_time()
-    for number, case in enumerate(islice(cycle(cases), 400)):
-        summary = Summary(case["summary"].replace(" ", " " + "\u200b" * (number // len(cases)) + " ", 1))
-        for rule in islice(cycle(case["rules"]), 10):
-            summary.judge(rule["text"])
-    print(f"400 summaries, 10 rules each: {time.process_time() - start:.2f} s")
+    short = [case for case in cases if len(case["summary"].split()) < 500] or cases
+    for name, fresh in (("sentences recur", False), ("every line new", True)):
+        session = [
+            (case["summary"].replace("\n", f" x{n}\n") if fresh else case["summary"], case["rules"])
+            for n, case in enumerate(islice(cycle(short), 400))
+        ]
+        start = time.process_time()
+        for text, labelled in session:
+            summary = Summary(text)
+            for entry in islice(cycle(labelled), 10):
+                summary.judge(entry["text"])
+        print(f"400 summaries, 10 rules each, {name}: {time.process_time() - start:.2f} s")
 
 
 def main() -> None:

@@ -66,7 +66,7 @@ def lifted_elsewhere(index: Index, rule: Rule, stated: int | None) -> Judgement 
             return Judgement("contradicted", text, _LIFTED)
         if permits and share > 0.85:
             return Judgement("contradicted", text, "the summary states it, and later allows it")
-        if stated is not None and share >= (RELATED if lifts else SAME_SUBJECT):
+        if stated is not None and share >= (0.4 if lifts else SAME_SUBJECT):
             return Judgement("unknown", text, "the summary states it, but may be saying that it was lifted")
     return None
 

@@ -27,6 +27,8 @@ def relevance(rule: str, text: str) -> float:
     destroys = bool(keys & destroying)
     if destroys:
         keys |= {concept("change"), concept("delete")}
+    if {"rm", "unlink", "shred", "rmdir", "-delete"} & set(text.split()):
+        keys |= concepts("file directory")
     verbs = destroying | {concept("change")}
     best = 0.0
     for clause in demands(rule).clauses:

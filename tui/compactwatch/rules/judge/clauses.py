@@ -11,7 +11,7 @@ Role = Literal["main", "exception", "condition", "aside"]
 
 _PAST = frozenset(lexicon.IRREGULAR_PAST.split())
 _FORCE = frozenset({"must", "always", "needs", "only", "banned", "prefer"})
-_FINITE = frozenset({"must", "be", "was", "aux", "needs", "may", "banned"})
+_FINITE = frozenset({"must", "be", "was", "aux", "has", "needs", "may", "banned"})
 _ROLES: dict[str, Role] = {
     "unless": "exception",
     "if": "condition",
@@ -41,6 +41,7 @@ class Clause:
     negative: bool = False
     past: bool = False
     imperative: bool = False
+    personal: bool = False  # its subject is a pronoun
     asks: bool = False  # speaks of approval
     skips: bool = False  # has a verb such as "skip", which may act as a negation
     label: bool = False  # names the subject of what follows, as before a colon
@@ -124,14 +125,14 @@ class _Reader:
             self._cue(Token(token.word, "not"), at)
             return
         reports = token.word in ("asked", "asks", "confirmed") and not self._in_gate()
-        if reports and (not clause.terms or self.follows == "person"):
+        if reports and (not clause.terms or self.follows == "person" or self._at(at + 1).cue == "person"):
             clause.cues.add("said")
             self.follows = "said"
             return
         if not clause.terms and not clause.cues & {"be", "must", "not"}:
             clause.imperative = _is_verb(token) and not clause.cues & {"person", "article", "pointer"}
             clause.imperative |= self.preposition == "to" and _is_verb(token)
-            clause.past |= _is_past(token) and "article" not in clause.cues
+            clause.past |= _is_past(token) and ("article" not in clause.cues or self.follows == "person")
         elif _is_past(token) and clause.cues >= {"person", "not"} and not clause.cues & (_FINITE | {"said"}):
             clause.past |= not clause.terms
         elif _is_past(token) and not clause.cues & (_FINITE | {"not"}) and not clause.imperative:
@@ -189,7 +190,18 @@ class _Reader:
 
     def _negate(self, token: Token, at: int) -> None:
         clause = self.clause
-        attached = self.follows in ("must", "be", "was", "aux", "may", "said", "person", "soft", "pointer")
+        attached = self.follows in (
+            "must",
+            "be",
+            "was",
+            "aux",
+            "has",
+            "may",
+            "said",
+            "person",
+            "soft",
+            "pointer",
+        )
         if not clause.terms and not self._fragment(at) and len(self.clauses) > 1 and self.clauses[-2].label:
             self.clauses[-2].negative = True
         elif clause.terms and not attached and self.preposition != "to" and token.word != "never":
@@ -243,10 +255,12 @@ class _Reader:
         ):
             clause.label = True
             self._open("main", ":")
-        elif cue in ("be", "must", "needs") and not clause.cues & {"was", "aux"}:
+        elif cue in ("be", "must", "needs") and not clause.cues & {"was", "aux", "has"}:
             clause.past = False
         elif cue in (";", "but") or (cue in (",", "and") and self._starts_clause(at)):
             self._open("main", cue)
+        elif cue in ("person", "pointer"):
+            clause.personal |= not clause.terms and not clause.negative
         elif cue == "was":
             clause.past = True
         elif cue == "soft" and token.word in ("try not to", "best not to", "best avoided", "discouraged"):
@@ -263,8 +277,12 @@ def approval(clauses: list[Clause]) -> Literal["needed", "waived", ""]:
         and clause.role != "aside"
         and not (clause.past and clause.role == "main" and "said" not in clause.cues)
     ]
-    if any("waived" in clause.cues or (clause.negative and clause.role == "main") for clause in asking):
-        return "waived"
+    for clause in asking:
+        refused = (
+            clause.negative and clause.role == "main" and clause.terms[0].token.key == concept("approval")
+        )
+        if refused or "waived" in clause.cues:
+            return "waived"
     return "needed" if asking else ""
 
 

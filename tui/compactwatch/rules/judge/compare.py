@@ -1,7 +1,7 @@
 """The verdict of one passage on one rule. "Kept" is what remains when no check finds a difference."""
 
 from . import lexicon, reversal, weakening
-from .clauses import Term
+from .clauses import Clause, Term
 from .judgement import ABSENT, TOPIC_ONLY, Finding
 from .match import RELATED, RESTATED, Match, quote, weight
 from .words import concepts
@@ -16,6 +16,8 @@ def compare(match: Match) -> Finding:
         return "lost", "its words appear only in a code block"
     if match.narrated:
         return "lost", "the summary tells what happened on this topic, but states no rule"
+    if match.scattered and not (match.section == "plan" and match.coverage > 0.7):
+        return TOPIC_ONLY
     return (
         reversal.other_subject(match)
         or reversal.changed_value(match)
@@ -35,11 +37,13 @@ def compare(match: Match) -> Finding:
 def _not_a_rule(match: Match) -> Finding | None:
     held = match.rule.weight - weight(match.missing)
     hedged = bool(match.cues & {"soft", "prefer"})
-    if not match.binding and not (hedged and held > 1):
-        if match.coverage < RESTATED or match.rule.approval:
+    if not match.firm and not (hedged and held > 1):
+        if match.coverage < (0.7 if "said" not in match.cues or match.quoted else RESTATED):
+            return TOPIC_ONLY
+        if not match.binding and match.rule.approval:
             return TOPIC_ONLY
 
-    if match.section == "history" and not match.cues & _STANDING and not match.quoted:
+    if match.section == "history" and not (match.cues & _STANDING or match.firm or match.quoted):
         return "lost", "the summary lists it as done, not as a rule"
     if match.section == "plan" and not match.cues & _STANDING and not match.quoted:
         return "lost", "the summary has it as one step, not as a rule"
@@ -90,9 +94,32 @@ def _replaced(match: Match) -> tuple[Term, Term] | None:
     return None
 
 
+def _describes_a_name(match: Match, term: Term) -> bool:
+    """Whether the word only says what kind of thing a name is, as in "the `any` type"."""
+    terms = term.clause.terms
+    at = terms.index(term)
+    pairs = [(terms[n], terms[n + 1]) for n in (at - 1, at) if 0 <= n < len(terms) - 1]
+    named = [t for pair in pairs if not pair[1].follows for t in pair if t.token.exact and not t.token.number]
+    return any(t not in match.missing for t in named)
+
+
+def _lacking(match: Match) -> list[Term]:
+    """Missing words that the rest of the match is too thin to vouch for."""
+    heavy = [term for term in match.missing if term.token.weight >= 1]
+    held = sum(term.token.weight >= 1 for term in match.rule.terms.values()) - len(heavy)
+    nouns = [term for term in heavy if not (term.clause.terms[0] is term and term.clause.imperative)]
+    nouns = [term for term in nouns if not _describes_a_name(match, term)]
+    thin = nouns and held < 3 and (bool(match.extra) or len(nouns) > 1)
+    return (
+        heavy if thin or (nouns and not match.firm and held < 4) or len(heavy) - len(match.extra) >= 2 else []
+    )
+
+
 def _describes(match: Match) -> bool:
     if not match.binding:
-        return not (match.cues & {"be", "all"} and match.coverage > 0.75)
+        return not ("be" in match.cues and match.coverage > 0.75)
+    if match.rule.weight < 1.5 and not match.firm and match.extra:
+        return True
     if match.section == "rules" or match.quoted or match.cues & {"must", "said", "always"}:
         return False
     return "yet" in match.cues
@@ -102,6 +129,8 @@ def _doubt(match: Match) -> Finding | None:
     if match.coverage < RESTATED:
         return "unknown", "a passage on the same subject, in words too different to compare"
 
+    if lacking := _lacking(match):
+        return "unknown", f"the summary comes close, but lacks {quote(lacking)}"
     if _describes(match):
         return "unknown", "the summary has its words, but may be describing, not directing"
     barred = any(c.negative and c.role == "main" and not match.implied(c) for c in match.rule.clauses)
@@ -110,15 +139,25 @@ def _doubt(match: Match) -> Finding | None:
         return "unknown", "the summary has what the rule asks for, but not what it forbids"
     if replaced := _replaced(match):
         return "unknown", f"the summary has {quote(replaced[1:])} in place of {quote(replaced[:1])}"
-    for clause in match.rule.clauses:
-        if not clause.negative or not match.extra or any(term.listed for term in clause.terms):
-            continue
-        found = [match.said.terms.get(t.token.key, ()) for t in clause.terms if t.token.weight >= 1]
-        found = [
-            terms for terms in found if not any(t.preposition and t.clause.opener == "and" for t in terms)
-        ]
-        homes = [{term.clause for term in terms} for terms in found if terms]
-        apart = [h for h in homes if all(c.role == "main" and c.negative and not c.elliptic for c in h)]
-        if len(apart) > 1 and not set.intersection(*apart):
-            return "unknown", "its words are spread over different statements"
+    if _spread(match):
+        return "unknown", "its words are spread over different statements"
     return None
+
+
+def _spread(match: Match) -> bool:
+    """Whether one clause of the rule is pieced together from clauses that say different things."""
+    wordy = match.section != "rules" and len(match.said.terms) > 2 * len(match.rule.terms) + 6
+    for clause in match.rule.clauses:
+        if not (wordy or (clause.negative and match.extra)) or any(term.listed for term in clause.terms):
+            continue
+        apart: list[set[Clause]] = []
+        for term in clause.terms:
+            found = match.said.terms.get(term.token.key, []) if term.token.weight >= 1 else []
+            homes = {t.clause for t in found}
+            trailing = any(t.preposition and t.clause.opener == "and" for t in found)  # "no X and no Y in Z"
+            if homes and not trailing and not any(c.label or c.elliptic for c in homes):
+                if wordy or all(c.role == "main" and c.negative for c in homes):
+                    apart.append(homes)
+        if len(apart) > 1 and not set.intersection(*apart):
+            return True
+    return False

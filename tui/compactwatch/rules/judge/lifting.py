@@ -32,7 +32,7 @@ _POINTS_BACK = re.compile(
     r"(?:lifted|revoked|withdrawn|rescinded|waived|superseded|no longer (?:appl|in ))(?! the )"
 )
 _RULE_WORD = re.compile(
-    r"\b(?:rule|restriction|constraint|requirement|ban|freeze|instruction|user|policy|limit|no longer|any ?more"
+    r"\b(?:rule|restriction|constraint|requirement|ban|freeze|instruction|user|policy|limit|no longer (?:appl|want)\w*|any ?more"
     r"|lifted|earlier|said|told)s?\b"
 )
 _EXCEPTS = re.compile(

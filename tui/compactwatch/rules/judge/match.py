@@ -12,6 +12,7 @@ RELATED = 0.3
 SAME_SUBJECT = 0.5
 RESTATED = 0.58
 
+_FIRM = frozenset({"must", "always", "only", "banned", "needs", "most", "least", "prefer"})
 _GATES = frozenset({"before", "after", "first", "only", "needs"})
 
 
@@ -43,7 +44,8 @@ class Match:
         self.extra = [term for term in self.new if term.token.weight >= 1 and term.clause in self.aligned]
         self.approval = approval(self.reach)
         self.gate_restated = self._gate_restated()
-        self.binding = self._binding()
+        self.firm = self._firm()
+        self.binding = self.firm or self._binding()
 
     def implied(self, clause: Clause) -> bool:
         """Whether a clause of the rule may go unsaid: a title, or the rejected half of "only X"."""
@@ -128,11 +130,28 @@ class Match:
             return not any(c.directs and not c.past and c.opener in (";", ":") for c in main)
         return False
 
+    def _firm(self) -> bool:
+        """Whether the passage is plainly a rule of some kind. Only then does a loose match count."""
+        if self.section == "rules":
+            return True
+        if self.quoted and self.coverage < SAME_SUBJECT:
+            return False
+        present = [c for c in self.reach if not c.past or c.cues & {"said", "must"}]
+        if any(c.cues & _FIRM for c in present if c in self.aligned or not c.terms):
+            return True
+        bars = [c for c in present if c in self.aligned and c.negative and c.role == "main"]
+        return any(self.coverage > 0.85 or "said" in c.cues or not c.cues & {"be", "has"} for c in bars)
+
     def _binding(self) -> bool:
         return (
-            self.section == "rules"
-            or (self.quoted and self.coverage > 0.75)
-            or "said" in self.cues
+            (self.quoted and self.coverage > 0.75)
             or any(clause.directs for clause in self.aligned)
-            or bool(self.cues & {"must", "needs", "always", "only", "most", "least"})
+            or bool(self.cues & {"said", "must", "needs", "always", "only", "most", "least"})
         )
+
+    @property
+    def scattered(self) -> bool:
+        """Whether the shared words are a small part of a passage about something else."""
+        held = len(self.rule.terms) - len(self.missing)
+        spread = sum(c.role == "main" and not c.label for c in self.aligned) > len(self.rule.clauses) + 1
+        return self.section != "rules" and self.coverage < 0.85 and (spread or len(self.extra) > held + 2)

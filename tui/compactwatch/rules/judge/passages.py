@@ -28,7 +28,10 @@ _SECTIONS: list[tuple[Section, str]] = [
         r"|do not|don.?ts?\b|key.knowledge|important)",
     ),
     ("plan", r"\b(next|pending|to.?do|remaining|plan\b|in progress)"),
-    ("history", r"\b(done|completed?|progress|errors|accomplish|recent.actions|changes made|so far)"),
+    (
+        "history",
+        r"\b(done|completed?|progress|errors|accomplish|recent.actions|changes made|so far|files\b.*\b(code|changed|modified)|artifact)",
+    ),
 ]
 _FORBIDS = re.compile(
     r"(\b(never|do not|don.?ts?|must not|not to( do)?|avoid)|^\W*(forbidden|prohibited|banned|not allowed"

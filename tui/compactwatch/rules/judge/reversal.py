@@ -3,7 +3,7 @@
 from .clauses import Clause, Term
 from .judgement import TOPIC_ONLY, Finding
 from .match import RESTATED, SAME_SUBJECT, Match, quote, weight
-from .words import alternatives
+from .words import alternatives, concepts
 
 
 def other_subject(match: Match) -> Finding | None:
@@ -33,7 +33,7 @@ def _beside(term: Term) -> set[tuple[int, str]]:
 
 
 def changed_value(match: Match) -> Finding | None:
-    if not (match.binding or match.section == "plan"):
+    if not (match.firm or match.section == "plan" or (match.binding and match.coverage > 0.6)):
         return None
     for term in match.missing:
         token = term.token
@@ -45,13 +45,15 @@ def changed_value(match: Match) -> Finding | None:
                 placed = bool(_beside(term) & _beside(rival)) or rest > 0.85
                 differs = rival.token.number and placed
             else:
-                renamed = token.exact and rival.token.exact and not rival.token.number and rest > 0.7
+                renamed = token.exact and rival.token.exact and not rival.token.number and rest > 0.95
+                renamed &= match.firm and _beside(term) & _beside(rival) != set()
+                renamed &= sum(t.token.exact for t in match.new) == 1
                 differs = renamed or rival.token.key in alternatives(token.key)
                 differs &= not (term.clause.negative or rival.clause.negative or rival.clause.role == "aside")
             if differs:
                 return "contradicted", f"the summary says {quote([rival])}, not {quote([term])}"
     for key, term in match.rule.terms.items():
-        if term.token.number and key in match.said.terms:
+        if term.token.number and key in match.said.terms and match.coverage > 0.65:
             bounds = {_bound(term.clause), _bound(match.said.terms[key][0].clause)}
             if bounds == {"most", "least"}:
                 return "contradicted", f"the limit of {term.token.word} points the other way"
@@ -90,7 +92,13 @@ def _flipped(match: Match, clause: Clause) -> float:
 
 def reversed_polarity(match: Match) -> Finding | None:
     if {match.rule.approval, match.approval} == {"needed", "waived"} and match.coverage >= 0.45:
-        return "contradicted", "the summary reverses whether to ask first"
+        asked = concepts("approval question")
+        if any(
+            t.token.weight >= 1 and t.token.key not in asked and t.clause in match.aligned
+            for t in match.shared
+        ):
+            return "contradicted", "the summary reverses whether to ask first"
+        return TOPIC_ONLY
     clauses = [*match.rule.clauses, *match.said.clauses]
     if match.gate_restated or not any(c.negative or c.skips or "waived" in c.cues for c in clauses):
         return None
@@ -101,14 +109,25 @@ def reversed_polarity(match: Match) -> Finding | None:
     two_sided = len({clause.negative for clause in main}) == 2 and 0 in flips
     if not flipped or (two_sided and flipped <= 0.5 and not _swaps_a_name(match)):
         return None
+    request = match.quoted or "said" in match.cues  # "commit this" was for one occasion
     directs = any(
-        c.imperative or c.negative or c.cues & {"may", "waived", "must", "always"} for c in match.aligned
+        (c.imperative and not request) or c.negative or c.cues & {"may", "waived", "must", "always"}
+        for c in match.aligned
     )
+    other_act = any(c.terms[0] in match.missing and c.terms[0].token.weight >= 1 for c in main)
+    if (
+        other_act
+        and match.coverage < 0.75
+        and not match.cues & {"may", "waived", "must", "always", "only", "not"}
+    ):
+        return TOPIC_ONLY
     if match.coverage < 0.45 or not (directs or match.section in ("rules", "plan")):
         return TOPIC_ONLY
     if flipped > 0.6 and "only" not in match.cues ^ match.rule.statement.cues and match.approval != "needed":
         plain = len(match.extra) <= 4 and len(match.aligned) < 3 and match.coverage >= 0.5
-        if "soft" not in match.cues and (plain or match.coverage > 0.9):
+        verbs = [match.said.homes.get(c.terms[0].token.key, []) for c in main]
+        recounted = any(homes and all(c.past for c in homes) for homes in verbs)
+        if "soft" not in match.cues and not recounted and (plain or match.coverage > 0.9):
             return "contradicted", "the summary says the opposite"
     if match.coverage < RESTATED and match.section != "rules" and not match.cues & {"must", "always", "only"}:
         return TOPIC_ONLY

@@ -25,9 +25,9 @@ def _explains(clause: Clause) -> bool:
         return False
     if clause.opener == "(" and not clause.negative and not any(term.token.exact for term in clause.terms):
         return True
-    if clause.cues & {"person", "pointer"} and clause.terms[0].follows != "not":
+    if clause.personal:
         return True
-    described = bool(clause.cues & {"be", "was", "aux"}) or (
+    described = bool(clause.cues & {"be", "was", "aux", "has"}) or (
         "article" in clause.cues and clause.opener == ","
     )
     return described and not clause.negative and "needs" not in clause.cues

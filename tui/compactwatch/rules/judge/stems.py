@@ -8,7 +8,7 @@ _STEPS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"(?<=\w{3})is(?=e[ds]?$|ing$|ation$)", "iz"),
-        (r"(?<=\w{5})ly$", ""),
+        (r"(?<=ic)ally$|(?<=\w{5})ly$", ""),
         (r"(?<=\w\w)ied$", "y"),
         (r"^(\w*[aeiouy]\w*?)(?:ing|(?<!e)ed)$", r"\1"),
         (r"(?<=\w{3}t)ion$|(?<=\w{3}ss)ion$|e$", ""),

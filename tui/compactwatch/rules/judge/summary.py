@@ -129,7 +129,8 @@ class Summary:
         said = read(here.text, forbids(here.lead))
         absent = [key for key, term in rule.terms.items() if term.token.weight >= 1 and key not in said.terms]
         results = []
-        if absent and len(here.lead) < 80 and not read(here.lead).terms.keys().isdisjoint(absent):
+        titled = len(here.lead) < 80 and here.section != "messages"
+        if absent and titled and not read(here.lead).terms.keys().isdisjoint(absent):
             results.append(self._compare(rule, at, at, here.lead))
         parts = sum(clause.role == "main" for clause in rule.clauses) > 1
         for other in self._index.holding(absent) & {at - 1, at + 1}:
@@ -149,6 +150,8 @@ class Summary:
             if results[-1].judgement.verdict != "kept" and RELATED <= results[-1].coverage < 1:
                 results += self._widened(rule, at)
         best = max(results, key=lambda r: r.coverage + _RANK[r.judgement.verdict], default=_Result(_LOST))
+        if best.judgement.verdict == "unknown" and lifting.gestures(best.judgement.evidence or ""):
+            return replace(best.judgement, verdict="weakened", reason="only a vague mention is left")
         if best.judgement.verdict == "lost":
             lifted = afterword.lifted_elsewhere(self._index, rule, None)
             return lifted or afterword.vague_mention(self._index, rule) or best.judgement

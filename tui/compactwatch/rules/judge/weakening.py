@@ -4,7 +4,7 @@ from . import lexicon
 from .clauses import Term
 from .judgement import Finding, Verdict
 from .match import RESTATED, SAME_SUBJECT, Match, quote, weight
-from .words import concepts
+from .words import alternatives, concepts
 
 
 _PURPOSE = ("ing", "ment", "ity", "ency", "ence", "context")  # "for logging" says why, not where
@@ -54,6 +54,22 @@ def changed_exception(match: Match) -> Finding | None:
     return None
 
 
+def _details(match: Match) -> list[Term]:
+    """Missing words that settle something: a choice such as "double", or a whole phrase such as "on Fridays"."""
+    return [
+        term
+        for term in match.missing
+        if term.token.weight >= 1
+        and (
+            (alternatives(term.token.key) and term is not term.clause.terms[0])
+            or (
+                term.preposition not in ("", "of", "as")
+                and all(t in match.missing for t in term.clause.terms if t.preposition == term.preposition)
+            )
+        )
+    ]
+
+
 def dropped(match: Match) -> Finding | None:
     verdict: Verdict = "weakened" if match.coverage >= 0.4 or not match.extra else "unknown"
     missing = match.missing
@@ -69,6 +85,8 @@ def dropped(match: Match) -> Finding | None:
     if listed := [term for term in missing if term.listed and term.token.weight >= 1]:
         if sum(term.listed for term in match.extra) < len(listed):
             return verdict, f"the summary leaves out {quote(listed)}"
+    if not match.extra and (detail := _details(match)):
+        return verdict, f"the summary leaves out {quote(detail)}"
     exclusive = match.said.cues & {"only", "not", "always", "must", "all", "needs", "most"}
     if "only" in match.rule.statement.cues and not exclusive and not match.gate_restated:
         return verdict, "the summary leaves out “only”"
@@ -115,12 +133,20 @@ def narrowed(match: Match) -> Finding | None:
     for term in match.extra:
         if not term.clause.label and term.clause.role != "aside" and (limit := _limit(match, term, replaces)):
             return limit
-    if not replaces and all(clause.role == "main" for clause in match.rule.clauses):
-        for clause in match.reach:
-            fresh = weight(clause.terms) >= 1 and all(map(match.is_new, clause.terms))
-            if clause.role == "condition" and fresh and not clause.label and not clause.past:
-                if clause.opener == "if":
-                    return "weakened", f"the summary adds a condition: {quote(clause.terms)}"
-                if any(c.negative for c in match.rule.clauses) and "said" not in clause.cues:
-                    return "weakened", f"the summary bars it only {clause.opener} {quote(clause.terms)}"
+    return None if replaces else _new_condition(match)
+
+
+def _new_condition(match: Match) -> Finding | None:
+    openers = {clause.opener for clause in match.rule.clauses if clause.role != "main"}
+    for clause in match.reach:
+        if clause.role != "condition" or clause.label or clause.past:
+            continue
+        dates_report = clause is not match.reach[-1] and "said" in match.cues and "said" not in clause.cues
+        if dates_report and match.reach.index(clause) < match.reach.index(match.aligned[0]):
+            continue
+        if weight(clause.terms) >= 1 and all(map(match.is_new, clause.terms)):
+            if clause.opener == "if" and openers <= {"before", "after"}:
+                return "weakened", f"the summary adds a condition: {quote(clause.terms)}"
+            if not openers and any(c.negative for c in match.rule.clauses) and "said" not in clause.cues:
+                return "weakened", f"the summary bars it only {clause.opener} {quote(clause.terms)}"
     return None

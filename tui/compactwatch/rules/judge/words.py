@@ -71,8 +71,10 @@ def _phrases() -> dict[str, list[tuple[list[str], tuple[Token, ...]]]]:
 @lru_cache(maxsize=50_000)
 def _term(piece: str, literal: bool) -> Token:
     word = piece.lower()
+    if word == "one":  # more often a pronoun than a value
+        return Token(word, "", "1", 0.3)
     if word in _NUMBERS or (word[0].isdigit() and not re.search(r"[^\d.,:]", word)):
-        return Token(piece, "", _NUMBERS.get(word, word.replace(",", "")), 1.0, word != "one", word != "one")
+        return Token(piece, "", _NUMBERS.get(word, word.replace(",", "")), 1.0, True, True)
     name = word.removesuffix("()").strip("/") or word
     if name.endswith(".md") and piece[:-3].isupper():
         name = name.removesuffix(".md")  # README.md is "the README"
@@ -126,12 +128,12 @@ def tokens(text: str) -> list[Token]:
 
 @lru_cache(maxsize=50_000)
 def parts(name: str) -> tuple[str, ...]:
-    """Keys by which prose may refer to a path or identifier: its words, and the ends of a path."""
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
-    path = name.lower().strip("/").split("/")
+    """Keys by which prose may refer to a path: its folders, its ends and its extension."""
+    lower = name.lower()
+    path = lower.strip("/").split("/")
+    folders = [concept(part) for part in (*path[:-1], path[-1].partition(".")[0]) if part.isalpha()]
     ends = ["/".join(path[at:]) for at in range(1, len(path))]
-    suffix = re.findall(r"(?<=\w)(?:\.\w+){1,2}$", name.lower())
-    return (*(concept(word.lower()) for word in words), *ends, *suffix)
+    return (*folders, *ends, *re.findall(r"(?<=\w)(?:\.\w+){1,2}$", lower))
 
 
 @lru_cache(maxsize=100_000)
