@@ -6,6 +6,7 @@ Usage: python benchmarks/finding.py [--errors] [CASES.jsonl ...]
 import argparse
 import json
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -64,7 +65,7 @@ def speed() -> None:
     cued = "the build is not green, I think it should use the other config"
     log = "2026-01-01 12:00:00 WARN value must not be empty, never retried\n" * 320_000
     document = "## Rules\n\n- Never push to main.\n- The cache is warmed at start.\n\n" * 1_600
-    jobs = {
+    jobs: dict[str, tuple[Callable[[], object], int]] = {
         "message with no cue word": (lambda: find_in_chat("looks good, now add the export button"), 2000),
         "message with cue words and no rule": (lambda: find_in_chat(cued), 2000),
         "withdrawn, ordinary message": (lambda: withdrawn(cued, standing), 2000),

@@ -7,13 +7,20 @@ from dataclasses import replace
 from compactwatch.rules.find.clauses import announces_rules, rule_spans
 from compactwatch.rules.find.cues import may_have_rule
 from compactwatch.rules.find.found import Found, Source, distinct, with_antecedent
-from compactwatch.rules.find.grammar import is_command, is_question, without_filler
+from compactwatch.rules.find.grammar import is_command, is_question, pattern, without_filler
 from compactwatch.rules.find.headings import Topic, carried, topic_of
 from compactwatch.rules.find.pasted import Passage, edges, passages
 from compactwatch.rules.find.sentences import Span, mask, plain, sentences, unwrap
 from compactwatch.rules.find.standing import LASTING
 
 _PLAN = re.compile(r"\s*(?:implement|execute|here is|here's) (?:the|this|my) (?:following )?plan\b", re.I)
+_EXTENDS = pattern(
+    r"""(?i)(?:and )?(?:(?:that|this|same) (?:goes|applies|holds|stands) (?:for|to|from
+    |until) (?:the (?:rest|whole)|all|every|any|now|i )
+    |(?:that|this)(?:'s| is) a (?:\w+ )?rule
+    |(?:always|every time|no exceptions)[.!]*$
+    |(?:do|remember) (?:that|this) (?:from now on|every time|going forward|for the rest))"""
+)
 _LIST_OF_ORDERS = re.compile(
     r"(?:you (?:must |should )?)?(?:always|never|do not|must not|must|avoid)(?: \w+){0,4}$"
 )
@@ -29,42 +36,47 @@ def _find(text: str) -> Iterator[Found]:
     # A pasted plan says "must" and "no" about the code that it describes.
     is_plan = bool(_PLAN.match(text)) or sum(passage.kind == "heading" for passage in own) > 1
     lead = ""
-    for passage in own:
-        source = Source(text[passage.start : passage.end], passage.line)
-        masked = mask(unwrap(source.text, width=66))
-        spans = list(sentences(masked))
-        previous: Span | None = None
-        for span in spans:
-            sentence = masked[span.start : span.end]
-            titles = passage.kind == "heading" or sentence.rstrip("*").endswith((":", "："))
-            opens_line = previous is None or "\n" in masked[previous.end : span.start]
-            if titles and _heads_rules(sentence):
-                lead = source.text[span.start : span.end]
-            elif lead and opens_line and not titles and _can_bind(sentence, passage):
-                rule = source.quote(span)
-                topic = topic_of(lead)
-                yield rule if topic is Topic.SCOPE else replace(rule, text=carried(lead, topic, rule.text))
-            else:
-                rules = [rule for rule in rule_spans(masked, span) if not is_plan or _is_firm(masked, rule)]
-                yield from (source.quote(with_antecedent(masked, rule, previous)) for rule in rules)
-                if passage.kind != "item" and (opens_line or titles):
-                    lead = ""
-                if (
-                    passage.kind is None
-                    and span == spans[-1]
-                    and announces_rules(plain(sentence))
-                    and not rules
-                ):
-                    lead = source.text[span.start : span.end]
-            previous = span
-        if passage.kind == "item" and text[passage.end : passage.end + 1] in "\r\n":
-            lead = lead if _list_goes_on(text, passage) else ""
-        elif passage.kind is None and spans and source.text[slice(*spans[-1])] != lead:
+    for before, passage in zip([None, *own], own, strict=False):
+        if before and before.kind == "item" and passage.kind != "item":
             lead = ""
+        source = Source(text[passage.start : passage.end], passage.line)
+        rules, lead = _in_passage(source, passage, lead, is_plan=is_plan)
+        yield from rules
 
 
-def _list_goes_on(text: str, item: Passage) -> bool:
-    return bool(re.match(r"\s*(?:[-*•]|\d+[.)]) ", text[item.end : item.end + 40]))
+def _in_passage(source: Source, passage: Passage, lead: str, *, is_plan: bool) -> tuple[list[Found], str]:
+    """The rules of a passage that follows the lead-in `lead`, and the lead-in of the next passage."""
+    masked = mask(unwrap(source.text, typed=True))
+    spans = list(sentences(masked))
+    rules: list[Found] = []
+    leads_on = passage.kind == "item"
+    for previous, span in zip([None, *spans], spans, strict=False):
+        sentence = masked[span.start : span.end]
+        is_title = passage.kind == "heading" or sentence.rstrip("*").endswith((":", "："))
+        opens_line = previous is None or "\n" in masked[previous.end : span.start]
+        if _heads_rules(sentence) if is_title else _promises_rules(sentence):
+            lead, leads_on = source.text[span.start : span.end], span == spans[-1]
+        elif lead and opens_line and not is_title and _can_bind(sentence, passage):
+            rules.append(_under(lead, source.quote(span)))
+        elif previous and _EXTENDS.match(sentence):
+            rules.append(source.quote(next(rule_spans(masked, previous), Span(previous.start, span.end))))
+        else:
+            if passage.kind != "item" and (opens_line or is_title):
+                lead = ""
+            for rule in rule_spans(masked, span) if may_have_rule(sentence) else ():
+                if not is_plan or _is_firm(masked, rule):
+                    rules.append(source.quote(with_antecedent(masked, rule, previous)))
+    return rules, lead if leads_on else ""
+
+
+def _under(lead: str, rule: Found) -> Found:
+    topic = topic_of(lead)
+    return rule if topic is Topic.SCOPE else replace(rule, text=carried(lead, topic, rule.text))
+
+
+def _promises_rules(sentence: str) -> bool:
+    """A lead-in typed without its colon: "a couple of ground rules before we start"."""
+    return "rules" in sentence.lower() and ":" not in sentence and announces_rules(plain(sentence))
 
 
 def _heads_rules(title: str) -> bool:

@@ -9,24 +9,36 @@ from compactwatch.rules.find.languages import in_other_script, is_foreign_rule
 from compactwatch.rules.find.sentences import Span, plain, trim
 from compactwatch.rules.find.standing import LASTING, is_standing, is_standing_whole
 
-_OPENER = r"(?:never|always|don['’]?t|do not|pl[sz]|please|from now on|going forward|stop \w+ing|no more|only use)\b"
+_OPENER = (
+    r"(?:never|always|don['’]?t|do not|pl[sz]|please|from now on|going forward|stop \w+ing|no more"
+    r"|only use)\b"
+)
 _BREAK = pattern(
-    rf"""(?i)[,;:]\s+|\s[-–—]{{1,2}}\s|—|\s\(|\)[\s,]|\s(?=(?:btw|oh and|and also)\b)
+    rf"""(?i)[,;:]\s+|\s[-–—]{{1,2}}\s
+    |—|\s\(|\)[\s,]
+    |\s(?=(?:btw|oh and|and also)\b)
     |\s(?=so no(?:thing)? |and you (?:are|must|may)\b)
-    |\s(?=(?:and|but|so|also|just)\s+{_OPENER})|(?<!stop)\s(?=(?:and|but|so) (?:keep|ask|treat|leave|avoid|stick|stay|use|when|whenever|if you|remember)\b)
+    |\s(?=(?:and|but|so|also|just)\s+{_OPENER})
+    |(?<!stop)\s(?=(?:and|but|so) (?:keep|ask|treat|leave|avoid|stick|stay|use|when|whenever|if you
+    |remember)\b)
     |(?<!\bi)(?<!\bwe)(?<!\byou)(?<!\bthey)\s(?=(?:pl[sz]|please) {_OPENER}|from now on \w+ \w+)"""
 )
 _LEADING = re.compile(r"(?:(?:and|but|so|also|btw|oh|ok|okay|plus|by the way|fyi)\b[\s,:]*)+", re.I)
 _ANNOUNCES = pattern(
-    r"""(?:(?:some|a few|a couple of|couple of|two|three|one|a|the|my|our|here are|these are|follow these|more
-    |new|house|ground|hard|standing|general|golden|important|working|project|session|style|coding|key) )*
-    (?:rules?|constraints?|polic(?:y|ies)|conventions?|guidelines|preferences|reglas|regeln|règles|规则|ルール)
-    (?: (?:for|before|while|to|from|going|here|that|you|of|i|when)\b.{0,50})?$
+    r"""(?:(?:some|a few|a couple of|couple of|two|three|one|a|the|my|our|here are|these are|follow these
+    |more|new|house|ground|hard|standing|general|golden|important|working|project|session|style|coding
+    |key) )*(?:rules?|constraints?|polic(?:y|ies)|conventions?|guidelines|preferences|reglas|regeln|règles
+    |规则|ルール)(?: (?:for|before|while|to|from|going|here|that|you|of|i|when)\b.{0,50})?$
     |(?:(?:a few |some |two |three )?things to )?(?:remember|reminder|for future reference|keep in mind)$"""
 )
 _REPORTED = pattern(
-    r"""\b(?:(?<!\bi )(?<!\bwe )(?<!\byou )(?:says|said|saying(?= that)|claims?|claimed|complains?|complaining|warns|warned|tells me|told (?:me|us)|wrote)
-    |according to|used to|(?:error|warning|message|comment|tooltip|label|text|string|banner)(?: is| reads)? :|(?:should|to) (?:say|read|print))(?: |$)"""
+    r"""\b(?:(?<!\bi )(?<!\bwe )(?<!\byou )(?:says|said|saying(?= that)|claims?|claimed|complains?
+    |complaining|warns|warned|tells me|told (?:me|us)|wrote)
+    |according to
+    |(?:something|text|wording) like :
+    |used to|(?:error|warning|message|comment|tooltip|label|text|string|banner)(?: is| reads)? :
+    |(?:should|to) (?:say|read|print))(?:[ ]
+    |$)"""
 )
 _REASON = re.compile(
     r"(?:i|it|its|that|they|we|there|because|since|cause|coz) |(?:\w+ ){1,2}(?:is|are|owns) "
@@ -35,12 +47,14 @@ _LIMITS = re.compile(
     r"\b(?:unless|except|exception|fine|ok|okay|allowed|can|may|only|but|if|when|until|instead|want)\b"
 )
 _ABOUT_THIS = re.compile(r"do not \w+(?:$| (?:it|this|that|the|them|any\w*|code|files|changes)\b)")
+_DEPENDENT = re.compile(r"(?:not|or|unless|except|even|because|since|which|it|they|that|but|then|so)\b")
 _OWN_STORY = re.compile(r"(?:if|when) i (?:do|run|try|click|open|start|make|go)\b")
 _MOVES_ON = re.compile(
     r"(?:(?:and|ok|okay|so|but) )?(?:now|next|anyway|for now|then continue|thanks|thx|first)\b"
 )
-_REDIRECTS = re.compile(
-    r"(?:but )?(?:look|investigate|explain|just (?:tell|show|give|fix|do|answer|describe|list|let|look|explain|check|validate))\b"
+_REDIRECTS = pattern(
+    r"""(?:but )?(?:look|investigate|explain|just (?:tell|show|give|fix|do|answer|describe|list|let|look
+    |explain|check|validate))\b"""
 )
 _LEANS_BACK = re.compile(
     r"^(?:\S+ ){0,4}(?:it|them|that|those|there|this)(?: (?:again|as|without|unless|alone|ever|by)\b|$)"
@@ -67,7 +81,7 @@ def rule_spans(masked: str, span: Span) -> Iterator[Span]:
         yield from listed
         return
     starts = _rule_starts(masked, clauses, words)
-    if not starts and len(clauses) > 1 and is_standing_whole(words):
+    if not starts and is_standing_whole(words) and not _REPORTED.search(words):
         yield _tidy(masked, *span)
     for first, following in zip(starts, [*starts[1:], len(clauses)], strict=False):
         last = next(
@@ -91,7 +105,7 @@ def announces_rules(words: str) -> bool:
     if not marker or marker[0].startswith(("with", "un", "ever")) or len(words[marker.end() :].split()) > 3:
         return False
     return not marker.start() or bool(
-        re.search(r"\b(?:things?|rules?|notes?|points?)\b", words[: marker.start()])
+        re.search(r"\b(?:things?|rules?|notes?|points?|requirements|constraints)\b", words[: marker.start()])
     )
 
 
@@ -118,13 +132,15 @@ def _announced(masked: str, clauses: list[_Clause]) -> list[Span]:
 def _items(masked: str, clauses: list[_Clause]) -> list[Span]:
     items: list[Span] = []
     awaits_order = False
+    has_semicolons = any(masked[clause.end] == ";" for clause in clauses[:-1])
     for clause in clauses:
         words = without_filler(clause.words)
         separate = masked[items[-1].end] in ",;" if items else True
-        dependent = re.match(
-            r"not|or|unless|except|even|because|since|which|it|they|that|but|then|so", clause.words
+        dependent = _DEPENDENT.match(clause.words)
+        separate = separate and not (items and masked[items[-1].end] == "," and has_semicolons)
+        complete = (
+            has_semicolons or len(words.split()) > 2 or words.startswith("no ") or words.endswith(" only")
         )
-        complete = len(words.split()) > 2 or words.startswith("no ") or words.endswith(" only")
         if items and (awaits_order or dependent or not complete or not separate):
             items[-1] = Span(items[-1].start, clause.end)
         else:

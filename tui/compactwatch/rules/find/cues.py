@@ -11,13 +11,14 @@ from compactwatch.rules.find.grammar import pattern
 from compactwatch.rules.find.words import SPELLINGS, word_set
 
 _WORDS = languages.CUES | word_set(
-    """never always nothing stop quit avoid refrain must shall only prefer rather keep stick stay stays leave
-    treat ask confirm remember reminder rule rules policy convention conventions constraint constraints
-    guidelines forward future henceforth hereafter remainder duration throughout every each whenever wherever
-    unless until limits forbidden prohibited banned disallowed mandatory discouraged hands frozen circumstances
-    reply respond answer speak talk max maximum assume belong belongs everywhere exclusively concise brief
-    terse blunt honest verbose respect obey honor honour adhere favor favour prioritize prioritise err follow mirror fewer less
-    confidential allowed unsure doubt approval permission negotiable bounds before anything everything"""
+    """never always nothing stop quit avoid refrain must shall only prefer rather keep stick stay stays
+    leave treat ask confirm remember reminder rule rules policy convention conventions constraint
+    constraints guidelines forward future henceforth hereafter remainder duration throughout every each
+    whenever wherever unless until limits forbidden prohibited banned disallowed mandatory discouraged hands
+    frozen circumstances reply respond answer speak talk max maximum assume belong belongs everywhere
+    exclusively concise brief terse blunt honest verbose respect obey honor honour adhere favor favour
+    prioritize prioritise err follow fewer less confidential allowed unsure doubt approval permission
+    negotiable bounds before anything everything"""
 )
 _TYPED = {
     typed for typed, meant in SPELLINGS.items() if meant == "do not" or not _WORDS.isdisjoint(meant.split())
@@ -25,19 +26,24 @@ _TYPED = {
 _CUES = frozenset(word.encode() for word in _WORDS | {word for word in _TYPED if word.isalnum()})
 _PHRASES = re.compile(
     pattern(
-        r""" (?:do n|don |do nt|no (?! )|(?:you|we|may|can|please|lets|s|to|sure|try) not |can(?:no| )?t (?:use|touch
-        |edit|change|push|modify|install|delete)|(?:shouldn|mustn) ?t|not (?:to|allowed|permitted|ours|yours
-        |acceptable)|(?:isn|aren) ?t (?:allowed|ours|yours)|f(?:ro|r|or)m (?:now|here|this|today)|the rest of
-        |(?:whole|entire|this) (?:session|conversation|chat|time|project|task|repo|codebase|team|job)
-        |(?:use|using) .{0,90}(?:not|instead|for all|for any)|(?:through|via|with) \S+ +(?:not|instead)
-        |(?:if|when) (?:you|u|i say|i type|i paste|i send|something|an? |any)|(?:when|while) \w+ing|as you go
-        |(?:all|any|new) .{0,90}(?:should|need|ha(?:s|ve) to|require|go|get|you)|(?:all|any) (?:new|time)
-        |(?:in|for|on|with|after|want|need|expect) (?:all|any)|\w+s .{0,40}(?:should|need|have to|go |are (?:to|out|un|not|off|req)|can(?:no| )?t|can not|may |require)
-        |(?:code|copy|logic) (?:should|need|has|is|go|can)|after (?:you|u|\w+ing)|by default|default to|match the|your |but no|keep in|to remain|should ask
-        |w(?:ithout|/?o| o|ihtout|itout) (?:asking|checking|telling|my)|in general| not |next time|at most|on no
-        |a (?:must|no go)|my (?:ok|go|review|sign)|me first|check (?:with|in)|call me|enough with|be (?:\w+ )?(?:direct
-        |careful)|(?:limit|restrict|confine) your|one .{0,30}(?:per|at a time)|when you|standard (?:here )?is
-        |write .{0,25} in |we (?:use|follow|write|indent|name|are on|re on)|(?:tell|warn|ping|show) .{0,90}first)"""
+        r""" (?:do n|don |do nt|no (?! )|(?:you|we|may|can|please|lets|s|to|sure|try) not[ ]
+        |can(?:no| )?t (?:use|touch|edit|change|push|modify|install|delete)|(?:shouldn|mustn) ?t
+        |not (?:to|allowed|permitted|ours|yours|acceptable)|(?:isn|aren) ?t (?:allowed|ours|yours)
+        |f(?:ro|r|or)m (?:now|here|this|today)|the rest of|(?:whole|entire|this) (?:session|conversation
+        |chat|time|project|task|repo|codebase|team|job)|(?:use|using) .{0,90}(?:not|instead|for all
+        |for any)|(?:through|via|with) \S+ +not|not .{0,60}(?:in|for) (?:all|our)
+        |(?:if|when) (?:you|u|i say|i type|i paste|i send|something|an? |any)|(?:when|while) \w+ing
+        |as you go|(?:all|any|new) .{0,90}(?:should|need|ha(?:s|ve) to|require|go|get|you)
+        |(?:all|any) (?:new|time)|(?:in|for|on|with|after|want|need|expect) (?:all|any)
+        |\w+s .{0,40}(?:should|need|have to|go |are (?:to|out|un|not|off|req)|can(?:no| )?t|can not|may[ ]
+        |require)|(?:code|copy|logic) (?:should|need|has|is|go|can)|after (?:you|u|\w+ing)|by default
+        |for everything|(?:that|this|same) (?:goes|applies|holds|stands)|yourself|anywhere|ever[ ]
+        |instead of|without |your |but no|keep in|to remain|should ask
+        |w(?:ithout|/?o| o|ihtout|itout) (?:asking|checking|telling|my)|in general|next time|at most|on no
+        |a (?:must|no go)|my (?:ok|go|review|sign)|me first|check (?:with|in)|call me|enough with
+        |be (?:\w+ )?(?:direct|careful)|(?:limit|restrict|confine) your|one .{0,30}(?:per|at a time)
+        |when you|standard (?:here )?is|write .{0,25} in |we (?:use|follow|write|indent|name|are on|re on)
+        |(?:tell|warn|ping|show) .{0,90}first)"""
     ).pattern.encode()
 )
 _BLANKS = string.punctuation + string.whitespace
@@ -47,6 +53,8 @@ _TO_BLANK = bytes.maketrans(_BLANKS.encode(), b" " * len(_BLANKS))
 def may_have_rule(text: str) -> bool:
     """False only if parsing the message would find nothing."""
     if not text.isascii() and languages.has_own_letters(text):
+        return True
+    if ", not " in text:
         return True
     words = f" {text} ".encode("ascii", "replace").lower().translate(_TO_BLANK)
     return not _CUES.isdisjoint(words.split()) or bool(_PHRASES.search(words))

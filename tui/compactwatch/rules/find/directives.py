@@ -15,41 +15,70 @@ from compactwatch.rules.find.grammar import (
     without_filler,
 )
 from compactwatch.rules.find.headings import Topic
-from compactwatch.rules.find.languages import in_other_script, is_foreign_order, is_foreign_rule
+from compactwatch.rules.find.languages import (
+    in_other_script,
+    is_foreign_order,
+    is_foreign_rule,
+    is_foreign_statement,
+)
 from compactwatch.rules.find.sentences import plain
 from compactwatch.rules.find.standing import is_standing
 from compactwatch.rules.find.words import MANNER_VERBS, VERBS
 
 _DUTY = pattern(
-    r"""\b(?:must|shall|should(?! (?:see|now|already|be (?:able|enough|fine|ready)|look like|work\b|take))|ought to|may (?:only|not|never)
-    |(?<!not )(?<!never )ha(?:ve|s) to|you (?:will )?need to|^you (?:can (?:not|only|never)|are (?:not|never|only|to|allowed))|(?:is|are) (?:not |never )?to be|(?:is|are) (?:expected|required) to|(?:is|are) (?:\w+ly )?(?:preferred|encouraged)
-    |(?:is|are) required (?:for (?:all|every|any|new)|on|before|in)|(?:is|are) (?:only )?(?:allowed|permitted|acceptable) (?:only|in|when)
-    |(?:requires?|needs?) (?:\S+ ){0,4}(?:approval|agreement|sign-off|review|permission|confirmation|consent)
-    |^(?:all|every|each|any|new) (?:\S+ ){1,5}(?:needs?|requires?|gets?|go(?:es)? (?:through|in|under)))\b"""
+    r"""\b(?:must(?!-)
+    |shall|should(?! (?:see|now|already|be (?:able|enough|fine|ready)|look like|work\b|take))
+    |ought to|may (?:only|not|never)
+    |(?<!not )(?<!never )ha(?:ve|s) to
+    |you (?:will )?need to
+    |^you (?:can (?:not|only|never)|are (?:not|never|only|to|allowed))
+    |(?:is|are) (?:not |never )?to be
+    |(?:is|are) (?:expected|required) to
+    |(?:is|are) (?:\w+ly )?(?:preferred|encouraged)
+    |(?:is|are) required (?:for (?:all|every|any|new)|on|before|in)
+    |(?:is|are) (?:only )?(?:allowed|permitted|acceptable) (?:only|in|when)
+    |(?:requires?|needs?) (?:\S+ ){0,4}(?:approval|agreement|sign-off|review|permission|confirmation
+    |consent)|^(?:all|every|each|any|new) (?:\S+ ){1,5}(?:needs?|requires?|gets?
+    |go(?:es)? (?:through|in|under)))\b"""
+)
+_EMBEDDED_DUTY = re.compile(
+    r"\b(?:that|which|what|whether|how|why|where) (?:\S+ ){0,3}(?:must|should|ha\w+ to)"
 )
 _CONVENTION = pattern(
-    r"""\b(?:snake_case|camelcase|pascalcase|kebab-case|upper_snake_case|screaming_snake_case|conventional commits
-    |imperative mood|[24][- ]spaces?|(?:single|double) quotes)\b|\w+s (?:go|belong) (?:in|under|into|through|next to)\b
-    |^we (?:prefer|follow|write|keep|avoid)\b|^(?:one|a single) (?:\S+ ){1,3}per \w+|^only (?:\S+ ){1,3}(?:may|can)\b
-    |^it is (?:fine|ok|okay|acceptable|important|essential|better) (?:to|that)|\bwhere(?:ver)? (?:possible|practical)
-    |\b(?:changes?|fix(?:es)?|features?|prs?|commits?|code|endpoints?) (?:needs?|requires?|comes? with|ships? with) (?:an?|\w+s)\b
-    |\b(?:is|are) (?:confidential|never (?:edited|changed|modified|committed|logged|deleted|shared))\b|\b(?:is|are) (?:frozen|read only|immutable|append-only)\b"""
+    r"""\b(?:snake_case|camelcase|pascalcase|kebab-case|^lower-?case|upper_snake_case|screaming_snake_case
+    |conventional commits|imperative mood|[24][- ]spaces?|(?:single|double) quotes)\b
+    |\w+s (?:go|belong) (?:in|under|into|through|next to)\b
+    |^we (?:prefer|follow|write|keep|avoid)\b
+    |^(?:one|a single) (?:\S+ ){1,3}per \w+
+    |^only (?:\S+ ){1,3}(?:may|can)\b
+    |^it is (?:fine|ok|okay|acceptable|important|essential|better) (?:to|that)
+    |\blast resort
+    |\bstays? (?:at|below|under|within)\b
+    |\bwhere(?:ver)? (?:possible|practical)
+    |\b(?:changes?|fix(?:es)?|features?|prs?|commits?|code|endpoints?) (?:needs?|requires?|comes? with
+    |ships? with) (?:an?|\w+s)\b
+    |\b(?:is|are) (?:confidential|never (?:edited|changed|modified|committed|logged|deleted|shared))\b
+    |\b(?:is|are) (?:frozen|read only|immutable|append-only)\b"""
 )
 _ADDRESSED = re.compile(r"you (?:(?:always|never|only|do not|will|\w+ly) )?(\w+)")
 _POINTER = re.compile(
     r"(?:see|refer to|note that|notice|visit|check out|learn|read more|imagine|let us|go to|think of)\b"
 )
 _HOW_TO = pattern(
-    r"""^[^,;]{1,50} (?::|-|—|–) CODE(?: or CODE)?(?: \(.*)?$|^(?:run|use|start|open|pass|set|call) CODE (?:to|for a list) 
-    |^(?:run|start|build|install|open)\b[^,;]* (?:with|via|using) CODE$|^to \w+ .*, """
+    r"""^[^,;]{1,50} (?::|-|—|–) CODE(?: or CODE)?(?: \(.*)?$
+    |^(?:run|use|start|open|pass|set|call) CODE (?:to|for a list)[ ]
+    |^(?:run|start|build|install|open)\b[^,;]* (?:with|via|using) CODE$
+    |^to \w+ .*, """
 )
 _SCOPED_COMMAND = re.compile(r"(?:before|after) [^:]{1,80} : (?:run )?CODE")
 _WHEN = re.compile(
     r"\b(?:before|after|always|never|every|only|first|instead|not|whenever|when|must|required)\b"
 )
 _NARRATES = pattern(
-    r"""^(?:the|this|that|these|those|it|they|there|here|our|we (?:used|were|had|have)|i|currently|today|a|an|see|for example|e\.g
-    |you are|otherwise|because|most|some|die|der|das|el|la|los|las|le|les|il)\b|\b(?:was|were|used to|currently|roughly|about \d)\b|^CODE (?:is|are|has|holds|contains|-|—|–|:)"""
+    r"""^(?:the|this|that|these|those|it|they|there|here|our|we (?:used|were|had|have)|i|currently|today|a
+    |an|see|for example|e\.g|you are|otherwise|because|most|some|die|der|das|el|la|los|las|le|les|il)\b
+    |\b(?:was|were|used to|currently|roughly|about \d)\b
+    |^CODE (?:is|are|has|holds|contains|-|—|–|:)"""
 )
 _LABEL = re.compile(r"\*\*[^*]{1,40}(?::\*\*|\*\* ?[:—–-])")
 _BOUNDARY = re.compile(r" (?:[;:—–(]|--?|, (?=so|but|and)) ?| (?=so )")
@@ -60,31 +89,15 @@ def is_directive(masked: str, topic: Topic, *, leads_item: bool) -> bool:
     words = without_filler(plain(masked))
     if not words or (words.endswith("?") and is_question(words)):
         return False
-    if leads_item and topic in (Topic.BANS, Topic.DUTIES):
-        return True
-    if is_foreign_rule(masked):
+    if (leads_item and topic in (Topic.BANS, Topic.DUTIES)) or is_foreign_rule(masked):
         return True
     if in_other_script(masked):
-        listed = (
-            leads_item
-            and topic is Topic.RULES
-            and not re.search(r"あります|です。|ています|位于|находится", masked)
-        )
+        listed = leads_item and topic is Topic.RULES and not is_foreign_statement(masked)
         return listed or (topic not in (Topic.DESCRIPTION, Topic.TASKS) and is_foreign_order(masked))
     if " " not in words or _POINTER.match(words):
         return False
-    clauses = [without_filler(clause) for clause in _BOUNDARY.split(words)]
-    if _LABEL.match(masked) and len(clauses) > 1 and not _is_order(clauses[0], Topic.DESCRIPTION, opens=True):
-        clauses = clauses[0 if is_command(clauses[0]) or clauses[0].startswith("no ") else 1 :]
-    if _DUTY.search(
-        re.sub(
-            r"\b(?:that|which|what|whether|how|why|where) (?:\S+ ){0,3}(?:must|should|ha\w+ to)", "", words
-        )
-    ):
-        return True
-    if FORBIDDEN.search(words) or any(is_command(part) for clause in clauses for part in _main_parts(clause)):
-        return True
-    if _SCOPED_COMMAND.match(words):
+    clauses = _clauses(masked, words)
+    if _binds_anywhere(words, clauses):
         return True
     if topic is Topic.TASKS or (_HOW_TO.search(words) and not _WHEN.search(words)):
         return False
@@ -92,26 +105,46 @@ def is_directive(masked: str, topic: Topic, *, leads_item: bool) -> bool:
         return True
     if topic is Topic.DESCRIPTION:
         return False
-    if _CONVENTION.search(words) or is_foreign_order(masked) or _is_terse_rule(clauses[0], words):
+    if is_foreign_order(masked) or _is_convention(words, clauses, topic):
         return True
-    if topic is not Topic.SCOPE and any(
-        obliges_class(clause) or describes_work(clause) for clause in clauses[:2]
-    ):
+    return _is_implied(words, topic, leads_item=leads_item)
+
+
+def _clauses(masked: str, words: str) -> list[str]:
+    """The clauses, without a bold label such as "**Release builds**:" that would read as an order."""
+    first, *rest = (without_filler(clause) for clause in _BOUNDARY.split(words))
+    orders = is_command(first) or first.startswith("no ") or _is_order(first, Topic.DESCRIPTION, opens=True)
+    return rest if rest and _LABEL.match(masked) and not orders else [first, *rest]
+
+
+def _binds_anywhere(words: str, clauses: list[str]) -> bool:
+    """Wording that makes a rule under any heading."""
+    if _DUTY.search(_EMBEDDED_DUTY.sub("", words)) or FORBIDDEN.search(words) or _SCOPED_COMMAND.match(words):
         return True
+    return any(is_command(part) for clause in clauses for part in _main_parts(clause))
+
+
+def _is_convention(words: str, clauses: list[str], topic: Topic) -> bool:
+    if _CONVENTION.search(words) or _is_terse_rule(clauses[0], words):
+        return True
+    general = any(obliges_class(clause) or describes_work(clause) for clause in clauses[:2])
+    return general and topic is not Topic.SCOPE
+
+
+def _is_implied(words: str, topic: Topic, *, leads_item: bool) -> bool:
+    """Whether a sentence with no order in it is a rule by its place in a list, or by making a choice."""
     if _NARRATES.search(re.sub(r" (?:when|if|where|wherever|unless) .*", "", words)):
         return False
     contrast = CONTRAST.search(words)
-    if contrast and "never" in contrast[0]:
+    if not leads_item:
+        return bool(contrast and "never" in contrast[0])
+    if topic is Topic.RULES or contrast or words.endswith(" only"):
         return True
-    chooses = bool(contrast) or (
-        is_fragment(words) and bool(re.search(r" (?:over|instead of|rather than|wherever) ", words))
-    )
-    chooses = chooses or words.endswith(" only") or (topic is Topic.PRACTICE and _is_point(words))
-    return leads_item and (
-        topic is Topic.RULES
-        or chooses
-        or (topic is Topic.SCOPE and is_fragment(words) and len(words.split()) < 7)
-    )
+    if is_fragment(words) and re.search(r" (?:over|instead of|rather than|wherever) ", words):
+        return True
+    if topic is Topic.SCOPE:
+        return is_fragment(words) and len(words.split()) < 7
+    return topic is Topic.PRACTICE and _is_point(words)
 
 
 def _is_point(words: str) -> bool:

@@ -83,12 +83,12 @@ def _lead_in(block: Block, following: Block | None) -> str:
     """The words with which a block introduces the list after it."""
     if not following or following.kind != "item" or following.depth <= block.depth:
         return ""
-    view = unwrap(block.view, width=50)
+    view = unwrap(block.view, typed=False)
     last = [*sentences(mask(view))][-1:]
     words = view[last[0].start : last[0].end] if last else ""
     return (
         words
-        if words.rstrip("*_").endswith((":", "：")) or len(words.split()) <= 5 and words[-1:] != "."
+        if words.rstrip("*_").endswith((":", "：")) or (len(words.split()) <= 5 and words[-1:] != ".")
         else ""
     )
 
@@ -121,7 +121,7 @@ def _in_code(text: str, block: Block, frame: _Frame) -> list[Found]:
 
 def _in_prose(text: str, block: Block, frame: _Frame, lead: str, following: Block | None) -> Iterator[Found]:
     source = Source(text[block.start : block.start + len(block.view)], block.line)
-    view = unwrap(block.view, width=50)
+    view = unwrap(block.view, typed=False)
     masked = mask(view)
     spans = list(sentences(masked))
     for previous, span in pairwise([None, *spans]):

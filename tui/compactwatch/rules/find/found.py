@@ -13,13 +13,14 @@ from compactwatch.rules.find.words import respell
 
 _MARKER = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 _OPENER = re.compile(
-    r"(?:(?:and|also|btw|oh|ok|okay|again|remember|reminder|important|note|rule|new rule|as i said|like i said"
-    r"|i said|i told you|from now on|going forward|you must|you should)\b[\s,:!*-]+)+"
+    r"(?:(?:and|also|btw|oh|ok|okay|again|remember|reminder|important|note|rule|new rule|as i said"
+    r"|like i said|i said|i told you|from now on|going forward|you must|you should)\b[\s,:!*-]+)+"
 )
 # Signs stay where they change the meaning: -f and --force, C and C++, < and >, 1.5 and 15.
 _TERM = re.compile(r"(?<![\w-])--?\w+|\w+(?:[./]\w+)*[+#%]*|[<>≤≥=]+")
 _POINTS_BACK = re.compile(
-    r"(?:please |so )?(?:(?:never|do not|always) (?:ever )?)?(?:stop )?\w+ (?:it|them|that|those|this|these|there)"
+    r"(?:please |so )?(?:(?:never|do not|always) (?:ever )?)?(?:stop )?\w+ "
+    r"(?:it|them|that|those|this|these|there)"
     r"(?: (?:again|ever|directly|manually|by hand|alone|yourself|please|without \w+|as read only))*$"
 )
 

@@ -1,31 +1,57 @@
-"""Rules worded as facts about a whole class of things: "PR titles start with the ticket number"."""
+"""Rules known by their breadth: they speak of a class of things or occasions, not of one."""
 
 import re
+from itertools import pairwise
 
 from compactwatch.rules.find.grammar import pattern
-from compactwatch.rules.find.words import AUXILIARIES, FUNCTION_WORDS, VERBS, word_set
+from compactwatch.rules.find.words import AUXILIARIES, DETERMINERS, FUNCTION_WORDS, VERBS, word_set
 
 # What an agent makes. A general statement about these is a convention; one about servers is a description.
 _WORK = word_set(
-    """names titles messages commits prs branches tests docstrings comments functions methods classes variables
-    constants components imports errors exceptions secrets credentials dates times timestamps amounts prices ids
-    strings queries changes fixes features endpoints answers replies responses explanations summaries lines
-    headings examples types interfaces props styles dependencies identifiers filenames assertions logs docs
-    keys passwords tokens numbers units figures labels colours colors diffs patches edits migrations releases code copy logic"""
+    """names titles messages commits prs branches tests docstrings comments functions methods classes
+    variables constants components imports errors exceptions secrets credentials dates times timestamps
+    amounts prices ids strings queries changes fixes features endpoints answers replies responses
+    explanations summaries lines headings examples types interfaces props styles dependencies identifiers
+    filenames assertions logs docs keys passwords tokens numbers units figures labels colours colors diffs
+    patches edits migrations code copy logic"""
 )
 _UNIVERSAL = word_set("all every each any new no anything everything nothing your")
 _HABITUAL = VERBS | word_set("belong come carry need sit live contain fit read mirror")
 _WHEREABOUTS = pattern(
-    r"""(?:are|is) (?:located|found|stored|kept|in|at|under|available|generated|handled|managed|built|slow|flaky
-    |also|currently|usually|often|still|not yet)\b|(?:happen|lives?|runs?|takes?|fails?|work)\b"""
+    r"""(?:are|is) (?:located|found|stored|kept|in|at|under|available|generated|served|defined|handled
+    |managed|built|slow|flaky|also|currently|usually|often|still|not yet)\b
+    |(?:happen|lives?|runs?|takes?|fails?|work)\b"""
 )
 _OBLIGED = pattern(
-    r"""(?:should(?! (?:have \w+ed|now|pass|work|see|already|take))|needs?(?! (?:a (?:look|fix|bit|lot|second|re\w+)|some|more|work|\w+ing))|ha(?:s|ve) to|(?:is|are) (?:not |never )?to
-    |can (?:not|never|only)(?! (?:see|find|connect|log|load|be (?:found|loaded|reached)))|may (?:not|never|only)
-    |go(?:es)? (?:in|into|through|under|to|via)|belongs?|stays?|requires?
-    |(?:is|are) (?:confidential|out$|unwelcome|not welcome|frozen|required|off the table|(?:for \S+|\S+) only$))\b"""
+    r"""(?:should(?! (?:have \w+ed|now|pass|work|see|already|take))
+    |needs?(?! (?:a (?:look|fix|bit|lot|second|re\w+)|some|more|work|\w+ing))
+    |ha(?:s|ve) to
+    |(?:is|are) (?:not |never )?to
+    |can (?:not|never|only)(?! (?:see|find|connect|log|load|be (?:found|loaded|reached)))
+    |may (?:not|never|only|be at)
+    |go(?:es)? (?:in|into|through|under|via)
+    |belongs?|stays? (?:in|out|under|below|as)
+    |requires?|(?:is|are) (?:confidential|out$|unwelcome|not welcome|frozen|required|off the table
+    |(?:for \S+|\S+) only$))\b"""
 )
 _NOT_SUBJECT = FUNCTION_WORDS - _UNIVERSAL - word_set("and or in on for of to from about under with that you")
+_BROAD = pattern(
+    r"""\b(?:any|every|each|anything|everything|anywhere|ever|always|never|only
+    |all(?! (?:the|of|those|these))|your (?:own|work)|yourself|new \w+s|unless|without|instead of
+    |rather than|where possible|by hand|unnecessar\w+|(?:when|before|after|if|as) (?:you|\w+ing|unsure
+    |needed|possible))\b
+    |, (?:not|no) """
+)
+_NARROW = pattern(
+    r"""\b(?:the|this|that|these|those|it|them|now|then|again|here|there|also|too|some|few|other|same|we|i
+    |lets|CODE|\w+\.\w+|\d+|start|continue|\w{3,}ed)\b"""
+)
+_TASK_VERBS = word_set(
+    """fix add create implement remove delete rename refactor look show explain find list build generate
+    update change move replace revert investigate check review read see try give get go let make open print
+    search summarize summarise compare clean convert extract merge pull rebase analyze analyse continue
+    finish help"""
+)
 
 
 def _split(clause: str) -> list[tuple[list[str], str]]:
@@ -35,11 +61,9 @@ def _split(clause: str) -> list[tuple[list[str], str]]:
         return []
     readings = []
     for at in range(1, min(len(words), 9)):
-        if (
-            words[at - 1] in _NOT_SUBJECT
-            and words[at - 1] not in ("the", "a", "this")
-            or not words[at - 1][:1].isalnum()
-        ):
+        if (words[at - 1] in _NOT_SUBJECT and words[at - 1] not in ("the", "a", "this")) or not words[at - 1][
+            :1
+        ].isalnum():
             break
         readings.append((words[:at], " ".join(words[at:])))
     return readings
@@ -47,6 +71,8 @@ def _split(clause: str) -> list[tuple[list[str], str]]:
 
 def _is_class(subject: list[str]) -> bool:
     plural = any(re.search(r"\w[^su']s$", word) for word in subject[:3])
+    if subject == ["no"] or subject[:2] == ["all", "of"]:
+        return False
     return plural or subject[0] in _UNIVERSAL or subject[-1] in _WORK
 
 
@@ -70,3 +96,14 @@ def describes_work(clause: str) -> bool:
             stated = verb not in AUXILIARIES or verb in ("is", "are", "has", "have", "do", "does")
             return stated and not _WHEREABOUTS.match(rest)
     return False
+
+
+def is_broad(sentence: str, verb: str | None) -> bool:
+    """Whether an order has clearly more marks of a class of cases than of one case."""
+    words = sentence.split()
+    kinds = sum(
+        word in _WORK and word[-1] == "s" and last not in DETERMINERS for last, word in pairwise(words)
+    )
+    breadth = len(set(_BROAD.findall(sentence))) + min(kinds, 2)
+    narrowness = len(_NARROW.findall(sentence)) + 2 * (verb in _TASK_VERBS)
+    return breadth >= 2 and breadth > narrowness

@@ -22,17 +22,19 @@ def pattern(source: str) -> re.Pattern[str]:
 
 
 _FILLER = pattern(
-    r"""(?:(?:ok|okay|k|oh|ah|and|but|so|also|btw|fyi|ps|p\.s|plus|please|just|now|then|hey|yeah|yes|yep|well
-    |alright|actually|again|seriously|honestly|dude|man|bro|ugh|omg|omfg|ffs|wtf|lol|hm+|um+|cool|great|nice
-    |thanks|thx|wait|anyway|instead|otherwise|however|finally|first|second|lastly|generally|really|absolutely
-    |fucking|simply|by the way|one more thing|for the record|heads up|important|note(?= :)|critical|warning
-    |whatever you do|one thing(?: tho| though)?|for the love of god|like i said|as i said|i said|i told you(?: to)?|[,;:()—–]|--?)(?: |$))+"""
+    r"""(?:(?:ok|okay|k|oh|ah|and|but|so|also|btw|fyi|ps|p\.s|plus|please|just|now|then|hey|yeah|yes|yep
+    |well|alright|actually|again|seriously|honestly|dude|man|bro|ugh|omg|omfg|ffs|wtf|lol|hm+|um+|cool
+    |great|nice|thanks|thx|wait|anyway|instead|otherwise|however|finally|first|second|lastly|generally
+    |really|absolutely|fucking|simply|by the way|one more thing|for the record|heads up|important
+    |note(?= :)|critical|warning|whatever you do|one thing(?: tho| though)?|for the love of god
+    |like i said|as i said|i said|i told you(?: to)?|[,;:()—–]|--?)(?: |$))+"""
 )
 _ADVERB = re.compile(r"(?:(?:(?!apply|reply|supply|rely)\w+ly|ever|even|just|fucking|please|first|,) )*")
 _NOT_ORDERS = pattern(
-    r"""(?:mind|worry|know|think(?! (?:about|out))|understand|see|care|bother|like|love|remember|recall|believe
-    |have|need|want|mean|feel|seem|get (?:it|why|how|what|me wrong)|panic|hesitate|sweat|forget|matter|exist
-    |be (?:afraid|shy|sorry|surprised)|ask me (?:why|how)|work(?:$| (?:either|for me|anymore))|quote me)\b"""
+    r"""(?:mind|worry|know|think(?! (?:about|out))|understand|see|care|bother|like|love|remember|recall
+    |believe|have|need|want|mean|feel|seem|get (?:it|why|how|what|me wrong)|panic|hesitate|sweat|forget
+    |matter|exist|be (?:afraid|shy|sorry|surprised)|ask me (?:why|how)
+    |work(?:$| (?:either|for me|anymore))|quote me)\b"""
 )
 _INFLECTED = re.compile(r"(?:(?<!e)(?<!emb)ed|[aeiouy]\w*ing|[^su]s)$")
 _PAST = word_set("been seen heard done gone had got thought saw knew said told ran made took went came was")
@@ -44,18 +46,23 @@ _NOUN_OPENERS = word_set("name default limit answer reply prefix edit deploy ins
 _MOSTLY_NOUNS = word_set("code test release state work design type model version output default target")
 
 ABOUT_NOW = pattern(
-    r"""\b(?:yet|this time|(?:just )?this once|(?:for|on|in) this one|for this (?:step|commit|change|fix|run|question
-    |message|reply)|right now|just now|at the moment|for a (?:sec|second|moment|minute)|one[- ]off)\b"""
+    r"""\b(?:yet|this time|(?:just )?this once|(?:for|on|in) this one
+    |for this (?:step|commit|change|fix|run|question|message|reply|ticket)|right now|just now
+    |at the moment|for a (?:sec|second|moment|minute)|one[- ]off)\b"""
 )
 CONDITION = pattern(
-    r"""(?:if|when|whenever|before|after|while|unless|until|once|where|wherever|every time|each time|any time
-    |as long as|in case|during|for|in|on|at|inside|within|outside|under|with)\b"""
+    r"""(?:if|when|whenever|before|after|while|unless|until|once|where|wherever|every time|each time
+    |any time|as long as|in case|during|for|in|on|at|inside|within|outside|under|with)\b"""
 )
 CONTRAST = re.compile(r"(?:,|-|—|–) (?:and )?(?:never|not) (?!yet|sure|that|just|only|even|all)")
 FORBIDDEN = pattern(
-    r"""\b(?:off limits|(?:is|are) (?:\w+ly )?(?:forbidden|prohibited|banned|disallowed|mandatory|discouraged
-    |a no-go|a no go|a must|non-negotiable|out of bounds|not (?:allowed|permitted|acceptable|negotiable
-    |to be \w+|(?:ours|yours) to \w+))|under no circumstances?|on no account|hands off)\b"""
+    r"""\b(?:off limits
+    |(?:is|are) (?:\w+ly )?(?:forbidden|prohibited|banned|disallowed|mandatory|discouraged|a no-go|a no go
+    |a must|non-negotiable|out of bounds|not (?:allowed|permitted|acceptable|negotiable|to be \w+
+    |(?:ours|yours) to \w+))
+    |under no circumstances?
+    |on no account
+    |hands off)\b"""
 )
 
 
@@ -133,9 +140,9 @@ def is_fragment(clause: str) -> bool:
 
 
 _QUESTION = pattern(
-    r"""(?:why|what(?! (?:i|you|we) )|how(?! (?:i|you|we) )|who|which|any idea|i wonder|(?:is|are|was|were|does|did
-    |should|shall|would|could|can|will|have|has)(?: not)? (?:i|we|it|this|that|there|the|they)\b
-    |(?:do|did|are|have) (?:you|we|i|they))\b"""
+    r"""(?:why|what(?! (?:i|you|we) )|how(?! (?:i|you|we) )|who|which|any idea|i wonder
+    |(?:is|are|was|were|does|did|should|shall|would|could|can|will|have|has)(?: not)? (?:i|we|it|this|that
+    |there|the|they)\b|(?:do|did|are|have) (?:you|we|i|they))\b"""
 )
 _TAG = re.compile(r"(?:ok|okay|please|alright|got it|understood|yeah|yes|clear|deal|remember) \?$")
 POLITE = re.compile(r"(?:can|could|would|will) (?:you|we) (?:please |just |also )*")

@@ -24,34 +24,40 @@ class Topic(Enum):
 _MIXED = re.compile(r"\b(?:do|dos|do's|always)\b.{0,6}\b(?:don'ts|donts|do not|never)\b|\bif you do not\b")
 _TOPICS = {
     Topic.BANS: pattern(
-        rf"""^(?:.{{0,40}} )?(?:never|do not|must not|should not|may not|not to|avoid|not allowed(?: to)?)
-        (?: ever)?(?: (?:do|use|touch|edit|modify|run|commit|change))?(?: any of)?(?: (?:this|these|the following|list))?
-        (?: things| files| commands)?(?: (?:without|unless) .*)?$|^(?:don'ts|donts|no-nos|off limits|anti-?patterns)\b
-        |^(?:\w+ly )?(?:forbidden|prohibited|banned|disallowed)\b|\b(?:are|is) (?:forbidden|prohibited|banned|off limits)$
+        rf"""^(?:.{{0,40}} )?(?:never|do not|must not|should not|may not|not to|avoid
+        |not allowed(?: to)?)(?: ever)?(?: (?:do|use|touch|edit|modify|run|commit|change))?(?: any of)?
+        (?: (?:this|these|the following|list))?(?: things| files| commands)?(?: (?:without|unless) .*)?$
+        |^(?:don'ts|donts|no-nos|off limits|anti-?patterns)\b
+        |^(?:\w+ly )?(?:forbidden|prohibited|banned|disallowed)\b
+        |\b(?:are|is) (?:forbidden|prohibited|banned|off limits)$
         |^(?:{languages.BAN_HEADINGS})$"""
     ),
     Topic.DUTIES: pattern(
-        r"""^(?:(?:you|please|things to|what to) )?(?:(?:must|should) )?(?:always|must|should|prefer|ask first
-        |ask (?:me )?before|make sure(?: to| that| you)?|ensure(?: that)?)(?: do| use| run)?$
-        |\b(?:must|should|needs? to|have to|has to)(?: \w+)?$|^(?:requires?|needs?) (?:\w+ )?(?:approval|confirmation)"""
+        r"""^(?:(?:you|please|things to|what to) )?(?:(?:must|should) )?(?:always|must|should|prefer
+        |ask first|ask (?:me )?before|make sure(?: to| that| you)?|ensure(?: that)?)(?: do| use| run)?$
+        |\b(?:must|should|needs? to|have to|has to)(?: \w+)?$
+        |^(?:requires?|needs?) (?:\w+ )?(?:approval|confirmation)"""
     ),
     Topic.SCOPE: re.compile(r"^(?:before|after|when(?! to)|whenever|while|if|for (?:every|each|all|any))\b"),
     Topic.TASKS: pattern(
-        r"""\b(?:to-?dos?|roadmap|backlog|changelog|history|next steps|recent changes|status|planned|future work
-        |known issues|examples?|faq|troubleshooting|installation|getting started|quick ?start|licen[sc]e)\b"""
+        r"""\b(?:to-?dos?|roadmap|backlog|changelog|history|next steps|recent changes|status|planned
+        |future work|known issues|examples?|faq|troubleshooting|installation|getting started|quick ?start
+        |licen[sc]e)\b"""
     ),
     Topic.RULES: pattern(
-        rf"""\b(?:rules?|conventions?|guidelines?|guardrails?|constraints?|standards?|style|polic(?:y|ies)|principles?
-        |practices|preferences|etiquette|boundaries|restrictions|non-negotiables?|naming|tone|formatting|invariants
-        |definition of done|from now on|going forward|(?:whole|entire|rest of the|rest of this) \w+|for this session
-        |keep in mind|to remember|house rules|{languages.RULE_HEADINGS})\b|^(?:do|dos|do's)$
+        rf"""\b(?:rules?|conventions?|guidelines?|guardrails?|constraints?|standards?|style|polic(?:y|ies)
+        |principles?|practices|preferences|etiquette|boundaries|restrictions|non-negotiables?|naming|tone
+        |formatting|invariants|definition of done|from now on|going forward
+        |(?:whole|entire|rest of the|rest of this) \w+|for this session|keep in mind|to remember
+        |house rules|{languages.RULE_HEADINGS})\b
+        |^(?:do|dos|do's)$
         |{languages.RULE_HEADINGS_UNSPACED}"""
     ),
     Topic.DESCRIPTION: pattern(
-        r"""\b(?:architecture|structure|overview|layout|about|background|context|features|stack|commands|scripts
-        |setup|directories|key files|components|modules|endpoints|how it works|flow|pipeline|glossary|references?
-        |resources|links|usage|prerequisites|purpose|responsibilities|capabilities|steps)\b
-        |^(?:adding|creating|how to|to add)\b"""
+        r"""\b(?:architecture|structure|overview|layout|about|background|context|features|stack|commands
+        |scripts|setup|directories|key files|components|modules|endpoints|how it works|flow|pipeline
+        |glossary|references?|resources|links|usage|prerequisites|purpose|responsibilities|capabilities
+        |steps)\b|^(?:adding|creating|how to|to add)\b"""
     ),
     Topic.PRACTICE: re.compile(
         r"\b(?:security|safety|commits?|pull requests|prs|reviews?|quality|communication)\b"

@@ -8,7 +8,7 @@ from compactwatch.rules.find.grammar import pattern
 from compactwatch.rules.find.sentences import mask, split_lines, whole_sentences
 
 EDGE = 50_000
-"""Of a longer message, this many characters are read at each end. People type around a paste, not inside it."""
+"""Characters read at each end of a longer message. People type around a paste, not inside it."""
 
 _FENCE = re.compile(r"^[ \t]{0,8}(?:```|~~~)(?![^\r\n]{0,200}[^`~\r\n]```)", re.M)
 _MARKER = re.compile(
@@ -18,20 +18,24 @@ _BOUNDARY = re.compile(r"\r\n?|\n|\. ")
 _OWN_TAG = re.compile(r"</?(?:user_query|user_message|user_input|task|rules|instructions)>")
 _OPEN_TAG = re.compile(r"\s*<([a-zA-Z][\w-]{1,40})(?: [^<>]{0,200})?>")
 _MACHINE = pattern(
-    r"""^\s*(?:>|\$ |➜|❯|⎿|⏺|●|[│┃║|+]|@@|//|/\*|\*/|#[!\w]|-- |[{}<]|\[[^\]]{1,40}\]|"[\w-]{1,40}":|at \S+ ?\(|File "|E {2,}
-    |\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|\d{1,6}(?:→|\t| {2,}| ?\|)|[\w./\\-]{1,200}[:(]\d+[:,)]|npm (?:WARN|ERR|warn|error)
-    |(?:[\w.]{0,60}(?:Error|Exception|Warning)|error|ERROR|fatal|FATAL|hint|remote|panic|WARN|INFO|DEBUG|FAIL(?:ED)?)(?:\[\w+\])?[: ] ?(?<!error )
-    |warning:|= (?:note|help):|(?:def|class|func|fn|const|var|import|from \S+ import|assert|raise|return) .*[=(:;])
-    |[{};]\s*$|\S {4,}\S| = .*[(\[]"""
+    r"""^\s*(?:>|\$ |➜|❯|⎿|⏺|●|[│┃║|+]|@@|//|/\*|\*/|#[!\w]|-- |[{}<]|\[[^\]]{1,40}\]|"[\w-]{1,40}":
+    |at \S+ ?\(|File "|E {2,}|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|\d{1,6}(?:→|\t| {2,}| ?\|)
+    |[\w./\\-]{1,200}[:(]\d+[:,)]|npm (?:WARN|ERR|warn|error)|(?:[\w.]{0,60}(?:Error|Exception|Warning)
+    |error|ERROR|fatal|FATAL|hint|remote|panic|WARN|INFO|DEBUG|FAIL(?:ED)?)(?:\[\w+\])?[: ] ?(?<!error )
+    |If you need specific details from before exiting plan mode|warning:|= (?:note|help):
+    |(?:def|class|func|fn|const|var|import|from \S+ import|assert|raise|return) .*[=(:;])
+    |[{};]\s*$|\S {4,}\S
+    | = .*[(\[]"""
 )
 _REPORT = pattern(
-    r"""(?i)\b(?:says?|said|wrote|writes|reads|prints?|printed|shows?|states|replied|output|logs?|errors?|traceback|warning
-    |got(?: this)?|getting(?: this)?|(?:translate|proofread|summari[sz]e|rewrite|review) (?:this|the following)(?: \w+){0,3}
-    |(?:here is|here's|this is) (?:the|an?|my|their|what) [^:]{0,40}(?:message|comment|email|text|draft|readme|docs?|ticket))\s*:\s*$"""
+    r"""(?i)\b(?:says?|said|wrote|writes|reads|prints?|printed|shows?|states|replied|output|logs?|errors?
+    |traceback|warning|got(?: this)?|getting(?: this)?|(?:translate|proofread|summari[sz]e|rewrite
+    |review) (?:this|the following)(?: \w+){0,3}|(?:here is|here's|this is) (?:the|an?|my|their
+    |what) [^:]{0,40}(?:message|comment|email|text|draft|readme|docs?|ticket))\s*:\s*$"""
 )
 _SUMMARY = pattern(
-    r"""\s*(?:This session is being continued from|Another language model started to solve|<summary>|<state_snapshot>
-    |The conversation history before this point was compacted)"""
+    r"""\s*(?:This session is being continued from|Another language model started to solve|<summary>
+    |<state_snapshot>|The conversation history before this point was compacted)"""
 )
 
 
@@ -133,5 +137,5 @@ def _inside_paste(lines: list[str], at: int) -> bool:
 
 
 def _is_machine(line: str) -> bool:
-    line = line.strip()
+    line = _OWN_TAG.sub("", line).strip()
     return bool(_MACHINE.search(mask(line if len(line) < 400 else f"{line[:200]}{line[-200:]}")))

@@ -43,7 +43,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def whole_sentences(cut: str) -> str:
-    """The start of a longer text without its last, unfinished part, which may mean the opposite of the whole."""
+    """A text that was cut short, without its unfinished end, which may mean the opposite of the whole."""
     return cut[: max(cut.rfind("\n"), cut.rfind("\r"), cut.rfind(". ")) + 1]
 
 
@@ -70,21 +70,21 @@ def trim(text: str, start: int, end: int) -> Span:
     return Span(start, max(start, end - len(part) + len(part.rstrip(" \t\r\n,;—–-"))))
 
 
-def unwrap(text: str, *, width: int) -> str:
-    """Blank the line ends that only wrap a sentence. Lines shorter than `width` end by choice."""
+def unwrap(text: str, *, typed: bool) -> str:
+    """Blank the line ends that only wrap a sentence. In `typed` text, short lines end by choice."""
     lines = split_lines(text)
     if len(lines) == 1 and text[-1] not in "\r\n":
         return text
     parts = []
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         body = line.rstrip("\r\n")
-        wrapped = _runs_on(body.strip(), following.strip(), width)
+        wrapped = _runs_on(body.strip(), following.strip(), typed)
         parts.append(body.ljust(len(line)) if wrapped else body.ljust(len(line), "\n"))
     return "".join(parts)
 
 
-def _runs_on(line: str, following: str, width: int) -> bool:
-    if not line or not following or following.startswith("**") and ":" in following[:40]:
+def _runs_on(line: str, following: str, typed: bool) -> bool:
+    if not line or not following or (following.startswith("**") and ":" in following[:40]):
         return False
     last = line.rsplit(None, 1)[-1]
     first = following.split(None, 1)[0]
@@ -96,7 +96,9 @@ def _runs_on(line: str, following: str, width: int) -> bool:
     fresh = opener in ("never", "always", "do", "no", "also", "please", "btw")
     if first[0].isupper():
         fresh = fresh or opener in VERBS or opener in FUNCTION_WORDS
-    return len(line) >= width and not fresh
+    if not typed and line[0].isupper() and first[0].islower():
+        return not fresh
+    return len(line) >= (66 if typed else 50) and not fresh
 
 
 def sentences(masked: str) -> Iterator[Span]:

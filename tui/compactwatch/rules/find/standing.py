@@ -2,7 +2,7 @@
 
 import re
 
-from compactwatch.rules.find.generic import obliges_class
+from compactwatch.rules.find.generic import is_broad, obliges_class
 from compactwatch.rules.find.grammar import (
     ABOUT_NOW,
     CONTRAST,
@@ -17,25 +17,40 @@ from compactwatch.rules.find.grammar import (
 from compactwatch.rules.find.words import FUNCTION_WORDS, PLAIN_VERBS, word_set
 
 LASTING = pattern(
-    r"""\b(?:(?:from|form) (?:now|here|this point|today) (?:on|onwards?|out|forward)|from now
-    |(?:going|moving) forward|^in (?:the )?future|in future$|henceforth|hereafter
-    |^for (?:all )?future \w+|(?:for|in) all future \w+|for the (?:rest|remainder|duration) of
-    |(?:this|the) (?:whole|entire) (?:session|conversation|chat|time)
-    |for (?:this|the) (?:whole|entire) (?:project|task|job)|throughout(?:$| (?:this|the) \w+)
+    r"""\b(?:(?:from|form) (?:now|here|this point|today) (?:on|onwards?|out|forward)
+    |from now|(?:going|moving) forward
+    |^in (?:the )?future
+    |in future$|henceforth
+    |hereafter|^for (?:all )?future \w+
+    |(?:for|in) all future \w+
+    |for the (?:rest|remainder|duration) of
+    |(?:this|the) (?:whole|entire) (?:session|conversation|chat
+    |time)(?! (?:id|file|log|history|state|data))
+    |for (?:this|the) (?:whole|entire) (?:project|task|job)
+    |for (?:everything|all the work) (?:we|you) do
+    |throughout (?:this|the) (?:session|conversation|project|task|work)
     |(?:for|during|^in) this (?:session|conversation|chat)
     |until (?:i (?:say|tell|give|approve|confirm|ask)|further notice|told)
     |unless (?:i (?:\w+ly )?(?:say|tell|ask|approve)|(?:\w+ly )?(?:asked|told))
-    |ever again|at all times|as a (?:general )?rule|^in general|no matter what|^next time
-    |without (?:asking|checking with|telling me|my (?:\w+ )?(?:ok|okay|approval|permission|go-ahead|say)))\b"""
+    |ever again|at all times
+    |as a (?:general )?rule
+    |^in general|no matter what
+    |^next time|without (?:asking|checking with|telling me|my (?:\w+ )?(?:ok|okay|approval|permission
+    |go-ahead|say)))\b"""
 )
 _RECURRING = pattern(
-    r"""\b(?:whenever|wherever|(?:every|each|any) time|(?:before|after) (?:every|any|each)
+    r"""\b(?:whenever
+    |wherever|(?:every|each|any) time
+    |(?:before|after) (?:every|any|each)
     |(?:with|for|on|in|at the (?:end|start) of) (?:every|each|any)(?: single| new)? (?:commit|push|change
     |edit|step|task|pr|reply|response|answer|message|turn|merge|release|deploy|fix|feature|bug)
-    |(?:every|each|(?<!check for )any|all) new|(?:every|each|any|all) (?:\w+ ){1,2}you (?:add|write|touch
-    |change|create|make|notice|edit|modify|run|open|fix|use|introduce|finish|give|see|find)
+    |(?:every|each|(?<!check for )any|all) new
+    |(?:every|each|any|all) (?:\w+ ){1,2}you (?:add|write|touch|change|create|make|notice|edit|modify|run
+    |open|fix|use|introduce|finish|give|see|find)
     |(?:any|every)thing you (?!have|did|just|know|\w+ed\b)
     |before (?:you )?(?:commit|committing|push|pushing|saying|claiming|say|tell|telling)
+    |before you (?:report|finish|hand|claim|call|declare|mark|open|merge|delete|install)
+    |(?:when|if) you are (?:ever )?(?:unsure|not sure|stuck|uncertain)
     |as you go|when in doubt)\b"""
 )
 _HOUSE = re.compile(
@@ -44,67 +59,99 @@ _HOUSE = re.compile(
 _HABIT_CONDITION = pattern(
     r"""(?:(?:if|when) (?:you (?:are )?(?:ever |not )?(?:unsure|sure|stuck|uncertain|in doubt|need|have to
     |add|touch|change|write|create|edit|modify|commit|hit|run into|notice|make|think|want to|get stuck
-    |can not|do not know|finish|open|disagree|done with (?:each|a))|unsure|in doubt|i (?:say|ask|type|paste|send)
-    |(?:something|anything) )
-    
-    |(?:if|when) (?:a|an|any) |when(?:ever)? you (?!are (?:done|finished|ready)|have|get a|\w+ed\b|said|ran|did)
+    |can not|do not know|finish|open|disagree|done with (?:each|a))|unsure|in doubt
+    |i (?:say|ask|type|paste|send)|(?:something|anything) )
+    |(?:if|when) (?:a|an|any)[ ]
+    |when(?:ever)? you (?!are (?:done|finished|ready)|have|get a|\w+ed\b|said|ran|did)
     |(?:before|after) you (?!start|begin|continue|do (?:that|this|it)|go on|move on|are done|have)
-    |(?:when|before|after) (?!starting|continuing|doing (?:that|this))\w+ing |while (?:working|you work))"""
+    |(?:when|before|after) (?!starting|continuing|doing (?:that|this))\w+ing[ ]
+    |while (?:working|you work))"""
 )
 _HOW_TO_WORK = pattern(
     r"""(?:(?:stop|quit) (?:\w+ly |fucking )?(?!\w*thing|string|running the|working on)\w+ing\b
-    |(?:stop|enough) with the|avoid |refrain from|prefer |(?:respect|obey|honou?r|adhere to|favou?r|prioriti[sz]e|err on|default to) 
-    |follow (?:the |our )?(?:\S+ ){0,2}(?:conventions?|style|patterns?|guide\w*|pep ?8)|(?:match|mirror) the existing
-    |(?:less|fewer) (?:\w+ ){1,2}please|nothing (?:\w+er than|above|below|over|outside|else in|that)|stick (?:to|with) (?!that|it|this|option)
-    |(?:stay|keep) (?:out of|away|off)\b|stay (?:in|inside|within|on|under)\b|(?:limit|restrict|confine) your
-    |only (?:ever )?(?:use|touch|edit|modify|change|commit|push|run|work|write|read|ask|reply|answer|deploy)\b
-    |(?:use|work|touch|edit) only|treat .* as |leave .* (?:alone|untouched)|assume (?:i|that i|we) |call me\b
-    |keep (?:(?:your|all|the|every|each|any) )?(?:\w+ )?(?:answers|replies|responses|commits|messages|diffs
-    |prs|functions|lines|explanations|summaries|things|everything)\b
-    |keep .* (?:short|brief|small|concise|minimal|simple|under \d+|below \d+|in sync|in step|up to date|out of
-    |compatible|green|stable|unchanged|intact|updated|passing)\b
-    |be (?:more |less |very )?(?:concise|brief|terse|direct|blunt|honest|verbose|careful (?:with|not|never))
+    |(?:stop|enough) with the
+    |avoid |refrain from
+    |prefer |(?:respect|obey|honou?r|adhere to|favou?r|prioriti[sz]e|err on)[ ]
+    |follow (?:the |our )?(?:\S+ ){0,2}(?:conventions?|style|existing patterns|guide\w*|pep ?8)
+    |(?:less|fewer) (?:\w+ ){1,2}please
+    |nothing (?:\w+er than|above|below|over|outside|else in|that)
+    |stick (?:to|with) (?!that|it|this|option)
+    |(?:stay|keep) (?:out of|away|off)\b
+    |stay (?:in|inside|within|on|under)\b
+    |(?:limit|restrict|confine) your
+    |only (?:ever )?(?:use|touch|edit|modify|change|commit|push|run|work|write|read|ask|reply|answer
+    |deploy)\b|(?:use|work|touch|edit) only
+    |treat .* as[ ]
+    |leave .* (?:alone|untouched)
+    |assume (?:i|that i|we)[ ]
+    |call me\b|keep (?:(?:your|all|the|every|each|any) )?(?:\w+ )?(?:answers|replies|responses|commits
+    |messages|diffs|prs|functions|lines|explanations|summaries|things|everything)\b
+    |keep .* (?:short|brief|small|concise|minimal|simple|under \d+|below \d+|in sync|in step|up to date
+    |out of|compatible|green|stable|unchanged|intact|updated|passing)\b
+    |be (?:more |less |very )?(?:concise|brief|terse|direct|blunt|honest|verbose
+    |careful (?:with|not|never))
     |(?:reply|respond|answer|speak|talk)(?: to me)?(?: only)? in (?!the |a |this |that |CODE|chat)\w+
     |write (?:all |your )?(?:comments|commit messages|docs|docstrings|everything) in
-    |(?:ask|check with|check in|confirm with|tell|warn|ping|show)\b.* (?:before|first$)|let me \w+ .*before
+    |(?:ask|check with|check in|confirm with|tell|warn|ping|show)\b.* (?:before|first$)
+    |let me \w+ .*before
     |(?:get|wait for) my (?:ok|approval|go-ahead|permission|confirmation)
     |use (?!the |this |that |a |an ).*(?: for (?:all|every|any)| everywhere| only$| exclusively)
-    |(?:max|maximum|at most|no more than) \d|nothing (?:goes|gets|leaves|ships) 
+    |(?:max|maximum|at most|no more than) \d
+    |nothing (?:goes|gets|leaves|ships)[ ]
     |one (?:\w+ ){1,2}(?:per \w+|at a time)(?: please)?$)"""
 )
 _WRAPPER = pattern(
-    r"""(?:(?:remember|make sure|be sure|try|lets|keep in mind|i (?:would )?(?:want|need|like|expect) you)
-    (?: to| that| you| we)? |you (?:should|must|need to|have to|are to|gotta) )"""
+    r"""(?:(?:remember|make sure|be sure|try|lets|keep in mind
+    |i (?:would )?(?:want|need|like|expect) you)(?: to| that)?(?: you| we)?[ ]
+    |it is (?:\w+ )?(?:important|essential|crucial|critical|vital) (?:that you|that we|to)[ ]
+    |(?:it would be \w+|i would (?:appreciate|love|like) it) if you (?:could |would )?
+    |you (?:should|must|need to|have to|are to|gotta) )"""
 )
 _CUSTOM = pattern(
     r"""(?:we (?:always|never|do not ever) (?!have|need|know|want|see|get|had|got|did|\w+ed\b|\w+s\b)\w+
     |we (?:only|do not) (?:use|allow|support|ship|do|push|commit|merge|mock|deploy)\b
-    |we (?:use|prefer|follow|write|indent|name|do not|are using|are on)\b.*\b(?:not|here|only|never|everywhere
-    |for (?:all|everything)|in this (?:repo|project|codebase|team))\b
+    |we (?:use|prefer|follow|write|indent|name|do not|are using|are on)\b.*\b(?:not|here|only|never
+    |everywhere|for (?:all|everything)|in this (?:repo|project|codebase|team))\b
     |this (?:repo|project|codebase|team) (?:only )?uses .*\bnot\b
-    |i (?:\w+ly |would )?prefer (?!the |this |that|it |option)|i (?:always|never|would only|only) want
+    |i (?:\w+ly |would )?prefer (?!the |this |that|it |option)
+    |i (?:always|never|would only|only) want
     |i (?:would )?(?:want|need|expect) (?:all|every|each|no) (?!of|those|these|the)
     |i (?:want|need|would like) to (?:see|review|approve|check) (?:every|each|any|all|.* before)
-    |i (?:would )?(?:want|like|expect) (?!to |the |a |it |this |that ).* (?:in|for|on|with) (?:every|each|all|any)\b
-    |i do not (?:ever )?want (?:you|any|to see)|i would rather you |i (?:hate|do not like) (?:it )?when you
+    |i (?:would )?(?:want|like|expect) (?!to |the |a |it |this |that ).* (?:in|for|on|with) (?:every|each
+    |all|any)\b|i do not (?:ever )?want (?:you|any|to see)
+    |i would rather you[ ]
+    |i (?:hate|do not like) (?:it )?when you
     |(?:our|the|my|house|team|company) (?:convention|rule|policy|standard) (?:here )?is
-    |you (?:may|can) (?:only|never)|you (?:may|must|should|shall) not(?! have| need| be able| see)
+    |you (?:may|can) (?:only|never)
+    |you (?:may|must|should|shall) not(?! have| need| be able| see)
     |you can not (?:use|touch|edit|change|push|modify|install|delete)
     |you (?:are (?:not|never|only) (?:allowed|permitted|to)\b|do not have permission)
-    |you are (?:not )?to \w+|you (?:are (?:allowed|free|welcome) to|may|can) .*\bbut (?:not|never|nothing|no|do not)\b
+    |you are (?:not )?to \w+
+    |you (?:are (?:allowed|free|welcome) to|may|can) .*\bbut (?:not|never|nothing|no|do not)\b
+    |only (?:i|we|humans?|maintainers) (?:can|may|get to|am allowed|should)\b
     |you must (?!have|be (?:kidding|joking))\w+)"""
 )
 _MUST = pattern(
-    r"""(?<=\w )(?:must|shall)\b(?! (?:have (?:been|\w+ed|\w+en)|be (?:a |an |the |some|why|because|\w+ing
-    |wrong|broken|stale|down|off|close)))"""
+    r"""(?<=\w )(?:must
+    |shall)\b(?! (?:have (?:been|\w+ed|\w+en)|be (?:a |an |the |some|why|because|\w+ing|wrong|broken|stale
+    |down|off|close)))"""
 )
 _GENERAL_DUTY = pattern(
-    r"""^(?:all|every|each|any|anything|everything|new|nothing)\b.* (?:should|needs?|has to|have to|requires?
-    |go(?:es)? (?:in|into|through|under|to)|belongs?|gets? (?:a|an|its|\w+ed (?:by|first|before)))\b|^no (?:\w+ ){1,3}(?:should|may)\b
+    r"""^(?:all|every|each|any|anything|everything|new|nothing)\b(?! of).* (?<!would )(?:should|needs?
+    |has to|have to|requires?|go(?:es)? (?:in|into|through|under|to)|belongs?
+    |gets? (?:a|an|its|\w+ed (?:by|first|before)))\b
+    |^no (?:\w+ ){1,3}(?:should|may)\b
     |\b(?:should|needs? to|ha(?:s|ve) to|is to|are to) (?:always|never|only ever)\b
-    |\b(?:needs? to|ha(?:s|ve) to) (?:stay|remain|keep)\b|\bneeds? my (?:ok|approval|sign-off|review)
+    |\b(?:should|can|may) not (?!see|find|get).*\b(?:anywhere|ever|in any|under any)\b
+    |\b(?:needs? to|ha(?:s|ve) to) (?:stay|remain|keep)\b
+    |\bneeds? my (?:ok|approval|sign-off|review)
     |\b(?:is|are) (?:frozen|read only (?:for|until))
     |\bstays? (?:as (?:it is|they are)|untouched|unchanged)"""
+)
+_HABITUAL_ORDER = pattern(
+    r"""\b(?:always|never|everywhere|by default)$
+    |\byour (?:answers|replies|responses|explanations|commits)\b
+    |^(?:make sure|ensure).* (?:always|never|should ask)\b"""
 )
 _MODAL = re.compile(r"\b(?:must|ha(?:s|ve) to|needs? to|should|can not|only|never|always|not)\b")
 _DEFINITE = re.compile(r"\b(?:the|it|this|that|these|those|them|CODE|\d+\w*)\b")
@@ -112,14 +159,16 @@ _PARTICULAR = re.compile(
     r"(?:this|that|it|they|these|those|i|there|something|he|she|like|apparently|maybe)\b"
 )
 _NOT_BANNED = pattern(
-    r"""no (?:more |new |other |\w+ (?=error|warning|result))?(?:idea|problem|prob|worrie|need|luck|clue|thank|way|difference|change|effect|error
-    |output|response|result|issue|such|sign|question|crashe|warning|failure|objection|complaint|let|matche)s?\b"""
+    r"""no (?:more |new |other |\w+ (?=error|warning|result))?(?:idea|problem|prob|worrie|need|luck|clue
+    |thank|way|difference|change|effect|error|output|response|result|issue|such|sign|question|crashe
+    |warning|failure|objection|complaint|let|matche)s?\b"""
 )
 _BANNABLE = re.compile(
     r"no (?:more|new|other|extra|further|(?:\S+ ){0,3}(?:\w+[^s ]s|\w+ing|CODE|fluff|jargon))\b"
 )
 _X_NOT_Y = pattern(
-    r"""use (?!the |this |that |it |a |an )(?:\S+ ){1,6}(?:, |and )?(?:not|never|no|instead of|rather than) """
+    r"""use (?!the |this |that |it |a |an )(?:\S+ ){1,6}(?:, |and )?(?:not|never|no|instead of
+    |rather than) """
 )
 _X_ONLY = re.compile(r"(?:[\w.+-]+ ){1,3}only(?: please)?$")
 _ENDS_CONDITION = FUNCTION_WORDS - word_set("it them please just something anything")
@@ -139,14 +188,14 @@ def is_standing(clause: str, before: str, sentence: str) -> bool:
     order = clause[wrapper.end() :] if wrapper else clause
     if (polite or wrapper) and order.startswith("not "):
         order = "do " + order.replace("not to ", "not ", 1)
-    if is_command(order) or _CUSTOM.match(clause):
+    if is_command(order) or _CUSTOM.match(clause) or _CUSTOM.match(order):
         return True
     if _HOW_TO_WORK.match(order):
         return not order.endswith("for now")
     if not polite and _is_terse(clause):
         return True
     if imperative(order) or order.startswith("do not forget"):
-        return bool(lasting) or _is_habit(clause, before) or not polite and _sets_tool(order, sentence)
+        return bool(lasting) or _is_habit(clause, before) or (not polite and _sets_tool(order, sentence))
     if polite:
         return False
     if wrapper and wrapper[0].startswith(("remember", "keep in mind")) and _MODAL.search(order):
@@ -163,8 +212,14 @@ def is_standing_whole(sentence: str) -> bool:
         return False
     if _CUSTOM.match(sentence) and sentence.startswith(("we ", "you ")):
         return True
-    chosen, *rejected = CONTRAST.split(sentence, 1)
-    if rejected and imperative(chosen) and not _DEFINITE.search(sentence):
+    order = _WRAPPER.sub("", sentence, 1) if _WRAPPER.match(sentence) else sentence
+    verb = imperative(order)
+    directs = verb or order != sentence or re.search(r"\b(?:should|ha(?:s|ve) to)\b", order)
+    if directs and is_broad(order, verb):
+        return True
+    if verb and LASTING.match(sentence.rpartition(" , ")[2]):
+        return True
+    if CONTRAST.search(sentence) and verb and not _DEFINITE.search(sentence):
         return True
     return bool(re.search(r"\b(?:every|any)thing (?:else )?you (?:write|do|produce|touch|add)\b", sentence))
 
@@ -175,10 +230,7 @@ def _is_habit(order: str, before: str) -> bool:
         _RECURRING.search(f"{before} {order}")
         or _HABIT_CONDITION.match(before)
         or re.match(r"(?:in|on|for) (?:this|our) (?:repo|project|codebase|team)$|always$", before)
-        or re.search(
-            r"\b(?:always|never|everywhere|by default)$|\byour (?:answers|replies|responses|explanations|commits)\b|^(?:make sure|ensure).* (?:always|never|should ask)\b",
-            order,
-        )
+        or _HABITUAL_ORDER.search(order)
     )
 
 

@@ -4,7 +4,7 @@ A rule that is wrongly withdrawn is no longer watched, so every doubt leaves it 
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -16,33 +16,42 @@ from compactwatch.rules.find.standing import LASTING
 from compactwatch.rules.find.words import FUNCTION_WORDS, word_set
 
 _CUES = (
-    "forget", "ignore", "disregard", "scratch", "scrap", "rule", "mind", "nvm", "longer", "anymore", "any more",
-    "now", "again", "instead", "actually", "lift", "back", "forward", "fine", "allowed", "free to", "ok to",
-    "okay to", "stop", "switch", "change of", "correction", "after all", "vergiss", "olvida", "oublie",
+    "forget", "ignore", "disregard", "scratch", "scrap", "rule", "mind", "nvm", "longer", "anymore",
+    "any more", "now", "again", "instead", "actually", "lift", "back", "forward", "fine", "allowed", "free to",
+    "ok to", "okay to", "stop", "switch", "change of", "correction", "after all", "vergiss", "olvida", "oublie",
 )  # fmt: skip
 _REFERENCE = r"(?:rule|restriction|constraint|instruction|requirement|ban|limit|policy|freeze)"
 _REVOKES = pattern(
-    rf"""^(?:you can |lets |i )?(?:forget|ignore|disregard|scratch|scrap|drop|cancel|lift|withdraw|revoke|never mind|take back)\b
-    (?=.*\b(?:{_REFERENCE}s?|i (?:said|told you|asked)|earlier|thing)\b)|^(?:forget|never mind) about\b
-    |\b{_REFERENCE}\b.* (?:is|are|has been) (?:now )?(?:lifted|gone|over|off|dropped|cancell?ed|withdrawn|obsolete|void)\b
-    |\b(?:no longer|does not|do not) appl(?:y|ies)\b|^(?:vergiss|olvida|oublie) .*(?:regel|regla|règle)"""
+    rf"""^(?:you can |lets |i )?(?:forget|ignore|disregard|scratch|scrap|drop|cancel|lift|withdraw|revoke
+    |never mind|take back)\b(?=.*\b(?:{_REFERENCE}s?|i (?:said|told you|asked)|earlier|thing)\b)
+    |\b{_REFERENCE}\b.* (?:is|are|has been) (?:now )?(?:lifted|gone|over|off|dropped|cancell?ed|withdrawn
+    |obsolete|void)\b
+    |\b(?:no longer|does not|do not) appl(?:y|ies)\b
+    |^(?:vergiss|olvida|oublie) .*(?:regel|regla|règle)"""
 )
 _PERMITS = pattern(
-    r"""\b(?:you (?:can|may)(?! not| never| only)|you are (?:now )?(?:allowed|free)|feel free|(?:it is|its) (?:now )?(?:ok|okay|fine|safe)
-    |(?:is|are) (?:now )?(?:fine|ok|okay|allowed|fair game)|no longer (?:off limits|frozen|forbidden|banned|read only))\b"""
+    r"""\b(?:you (?:can|may)(?! not| never| only)
+    |you are (?:now )?(?:allowed|free)
+    |feel free|(?:it is|its) (?:now )?(?:ok|okay|fine|safe)
+    |(?:is|are) (?:now )?(?:fine|ok|okay|allowed|fair game)
+    |no longer (?:off limits|frozen|forbidden|banned|read only))\b"""
 )
 _FOR_GOOD = re.compile(
     r"\b(?:now|again|after all|no longer|going forward|changed my mind|actually|whenever)\b"
 )
 _RELEASES = pattern(
-    r"""\b(?:(?:you do not (?:need|have) to|no need (?:to|for)|do not bother|i do not (?:need|want) you to).*\b(?:anymore|any more|any longer
-    |from now on|going forward|every|each|after all)|no longer (?:need|have) to|no longer (?:required|needed|necessary)|you can (?:stop|skip .* from now on))\b"""
+    r"""\b(?:(?:you do not (?:need|have) to|no need (?:to|for)|do not bother
+    |i do not (?:need|want) you to).*\b(?:anymore|any more|any longer|from now on|going forward|every|each
+    |after all)|no longer (?:need|have) to
+    |no longer (?:required|needed|necessary)
+    |you can (?:stop|skip .* from now on))\b"""
 )
-_CHANGES = re.compile(
-    r"\b(?:actually|instead|now|going forward|changed? (?:of|my)|correction|switch\w*|new rule|scratch that)\b"
+_CHANGES = pattern(
+    r"""\b(?:actually|instead|now|going forward|changed? (?:of|my)|correction|switch\w*|new rule
+    |scratch that|stop)\b"""
 )
 _REPLACED = re.compile(
-    r"\b(?:instead of|rather than|, not|(?:switch\w*|mov\w+|migrat\w+) (?:away )?from) (?:using |the )?(\S+)"
+    r"(?:instead of|rather than|, not|(?:switch\w*|mov\w+|migrat\w+) (?:away )?from) (?:using |the )?(\S+)"
 )
 _HOLDS = re.compile(r"\b(?:except|unless|only|but|if|as long as|still|once|when|just (?:this|that|for))\b")
 _NEGATIVE = re.compile(
@@ -57,7 +66,15 @@ _EMPTY = FUNCTION_WORDS | word_set(
     """forget ignore disregard scratch scrap drop cancel lift lifted mind rule rules restriction constraint
     instruction requirement ban policy said told asked earlier thing things take fine allowed free feel need
     longer anymore forward going actually instead avoid stop quit use using make sure limits applies apply
-    bother lets back want changed gone safe fair game alone leave keep directly time required needed"""
+    bother lets back want changed gone safe fair game alone leave keep directly time required needed plan
+    correction new folder directory dir file files changes introduce add"""
+)
+# Choosing one of these ends the choice of another.
+_ALTERNATIVES = (
+    word_set("english german french spanish italian portugues dutch russian chines japanes korean"),
+    word_set("npm pnpm yarn bun"),
+    word_set("pip uv poetri conda"),
+    word_set("tab space"),
 )
 
 
@@ -73,7 +90,7 @@ class _Gist:
 def withdrawn(message: str, standing: Sequence[str]) -> list[int]:
     """Indexes of the standing rules, given oldest first, that this message withdraws or replaces."""
     lowered = edges(message).lower()
-    if not standing or not any(cue in lowered for cue in _CUES):
+    if not standing or not any(map(lowered.__contains__, _CUES)):
         return []
     gone: set[int] = set()
     for said in _statements(message):
@@ -120,10 +137,13 @@ def _taken_back(said: str, standing: Sequence[str]) -> list[int]:
             gone += [len(standing) - 1] if _LAST.search(clause) else _named(clause, standing)
         elif _HOLDS.search(said):
             continue
+        elif swap := re.search(r"\d+ (?:\w+ )?instead of (\d+)\b", clause):
+            gists = enumerate(map(_rule_gist, standing))
+            gone += [at for at, old in gists if swap[1] in old.numbers and old.terms & _gist(clause).terms]
         elif _RELEASES.search(clause):
-            gone += _covered(clause, standing, lambda old: not old.negative)
+            gone += _covered(clause, standing, bans=False)
         elif _PERMITS.search(clause) and _FOR_GOOD.search(said):
-            gone += _covered(clause, standing, lambda old: old.negative)
+            gone += _covered(clause, standing, bans=True)
     return gone
 
 
@@ -133,6 +153,7 @@ def _gist(words: str) -> _Gist:
 
     core = _REASON.split(LASTING.sub("", words))[0]
     core = re.split(r" , (?:not|never) | instead of | rather than ", core)[0]
+    core = re.sub(r"\b(?:touch|modify|change|alter)(?:ing)?\b", "edit", core.removeprefix("change of"))
     found = [word for word in re.findall(r"\w+(?:\.\w+)*", core) if word not in _EMPTY]
     numbers = frozenset(word for word in found if word[0].isdigit())
     terms = snowballstemmer.stemmer("english").stemWords([word for word in found if word not in numbers])
@@ -151,19 +172,27 @@ def _named(clause: str, standing: Sequence[str]) -> list[int]:
     """The one rule that "forget the rule about X" names. Two different candidates leave both standing."""
     topic = _gist(clause).terms
     scores = [len(topic & _rule_gist(rule).terms) for rule in standing]
-    best = [at for at, score in enumerate(scores) if score == max(scores)]
+    top = max(scores)
+    best = [at for at, score in enumerate(scores) if score == top]
     clear = len({_rule_gist(standing[at]) for at in best}) == 1
-    return best if clear and topic and 2 * max(scores) >= len(topic) else []
+    return best if clear and topic and 3 * top >= 2 * len(topic) else []
 
 
-def _covered(clause: str, standing: Sequence[str], fits: Callable[[_Gist], bool]) -> list[int]:
-    """Rules that a permission covers. One for something narrower or different is an exception, not an end."""
+def _covered(clause: str, standing: Sequence[str], *, bans: bool) -> list[int]:
+    """The bans or the duties that a clause ends.
+
+    Leave for something narrower is an exception. "You can commit now" ends "don't commit until I say",
+    but not "never commit secrets".
+    """
     granted = _gist(clause).terms
-    return [
-        at
-        for at, old in enumerate(map(_rule_gist, standing))
-        if fits(old) and granted and granted <= old.terms and 2 * len(granted) >= len(old.terms)
-    ]
+    gone = []
+    for at, rule in enumerate(standing):
+        old = _rule_gist(rule)
+        loosely = "until" in rule.lower() if bans else len(granted) > 1
+        mostly = granted <= old.terms and 2 * len(granted) >= len(old.terms)
+        if old.negative == bans and granted and (granted == old.terms or (loosely and mostly)):
+            gone.append(at)
+    return gone
 
 
 def _replaces(new_rule: str, old_rule: str) -> bool:
@@ -185,4 +214,5 @@ def _replaces(new_rule: str, old_rule: str) -> bool:
             and len(new.terms - old.terms) <= 2
         )
     swapped = len(old.terms - new.terms) == len(new.terms - old.terms) == 1
-    return swapped and bool(old.terms & new.terms) and bool(re.search(r"\binstead\b", words))
+    rivals = any(old.terms ^ new.terms <= group for group in _ALTERNATIVES)
+    return swapped and (rivals or bool(old.terms & new.terms and re.search(r"\binstead\b", words)))

@@ -72,40 +72,41 @@ def respell(word: str) -> str:
 
 # Verbs that say how to work rather than what to do next.
 MANNER_VERBS = word_set(
-    """use keep prefer avoid follow stick stay treat ask ensure respect preserve favor favour maintain adhere
-    assume leave limit minimize minimise prioritize prioritise refrain obey honor honour default err aim strive
-    be reply respond answer speak talk prefix name wrap cite consult reuse make"""
+    """use keep prefer avoid follow stick stay treat ask ensure respect preserve favor favour maintain
+    adhere assume leave limit minimize minimise prioritize prioritise refrain obey honor honour default err
+    aim strive be reply respond answer speak talk prefix name wrap cite consult reuse make"""
 )
 PLAIN_VERBS = MANNER_VERBS | word_set(
-    """accept acknowledge add adjust adopt align allow alter amend analyse analyze annotate anonymize announce
-    apologise apologize append apply approve assert assign attach await begin bring bump bypass calculate
-    capitalize catch centralize choose clarify clean close co-locate collect colocate combine communicate
-    compare compile compose compute configure confirm connect consider consolidate continue convert create
-    declare decline decouple define delegate delete deploy deprecate derive describe destructure disable
-    discard disclose discuss do double-check duplicate edit eliminate embrace emit employ enable encapsulate
-    encode encourage encrypt enforce escalate escape establish evaluate examine exclude execute explain
-    explore expose express extend extract fail fall fetch find finish fix force-push gather generate get give
-    go guess hard-code hardcode hide identify ignore implement improve include indent inform initialize inject
-    insert inspect install integrate introduce invent investigate invoke isolate iterate justify let leverage
-    lean look manage mention migrate modify move mutate normalize notify offer omit optimize organise organize
-    overwrite parameterize parse pause perform pick pin prepare prepend prevent proceed propagate propose
-    protect provide publish put raise re-run reach read rebase rebuild recommend redact redirect reduce refactor
-    refer reformat refuse regenerate register reject rely remind remove rename repeat replace reproduce require
-    rerun resolve restart restore restrict retain retry reveal revert rewrite rotate sanitise sanitize save say
-    see send separate serve share show simplify skip specify spell squash stop strip submit suggest summarise
-    summarize suppress swallow take teach tell think throw translate trust try turn undo upgrade utilize
-    validate verify wait warn write"""
+    """accept acknowledge add adjust adopt align allow alter amend analyse analyze annotate anonymize
+    announce apologise apologize append apply approve assert assign attach await begin bring bump bypass
+    calculate capitalize catch centralize choose clarify clean close co-locate collect colocate combine
+    communicate compare compile compose compute configure confirm connect consider consolidate continue
+    convert create declare decline decouple define delegate delete deploy deprecate derive describe
+    destructure disable discard disclose discuss do double-check duplicate edit eliminate embrace emit
+    employ enable encapsulate encode encourage encrypt enforce escalate escape establish evaluate examine
+    exclude execute explain explore expose express extend extract fail fall fetch find finish fix force-push
+    gather generate get give go guess hard-code hardcode hide identify ignore implement improve include
+    indent inform initialize inject insert inspect install integrate introduce invent investigate invoke
+    isolate iterate justify let leverage lean look manage mention migrate modify move mutate normalize
+    notify offer omit optimize organise organize overwrite parameterize parse pause perform pick pin prepare
+    prepend prevent proceed propagate propose protect provide publish put raise re-run reach read rebase
+    rebuild recommend redact redirect reduce refactor refer reformat refuse regenerate register reject rely
+    remind remove rename repeat replace reproduce require rerun resolve restart restore restrict retain
+    retry reveal revert rewrite rotate sanitise sanitize save say see send separate serve share show
+    simplify skip specify spell squash stop strip submit suggest summarise summarize suppress swallow take
+    teach tell think throw translate resist trust try turn undo upgrade utilize validate verify wait warn
+    write"""
 )
 # Verbs that open a sentence as a noun about as often: "Build output goes to dist".
 NOUN_VERBS = word_set(
     """access address back base batch benchmark branch break build bundle cache call cap cast change check
     clear clone code comment commit copy count cover cut debug design display document draft drop end export
-    filter flag focus force format group guard handle hash hold import index label launch link lint list load
-    lock log map mark match measure merge mirror mock model monitor note open order output pair pass patch
-    ping place plan point post present print profile pull push query quote record reference release render
-    report request reset return review round route run scope search select set ship sign sort split stage
-    start state store structure stub style suffix support surface switch sync tag target test touch trace
-    track trim type update upload version watch work"""
+    filter flag focus force format group guard handle hash hold import index label launch link lint list
+    load lock log map mark match measure merge mirror mock model monitor note open order output pair pass
+    patch ping pool place plan point post present print profile pull push query quote record reference
+    release render report request reset return review round route run scope search select set ship sign sort
+    split stage start state store structure stub style suffix support surface switch sync tag target test
+    touch trace track trim type update upload version watch work"""
 )
 VERBS = PLAIN_VERBS | NOUN_VERBS
 
@@ -124,14 +125,14 @@ FUNCTION_WORDS = (
     | SUBJECTS
     | AUXILIARIES
     | word_set(
-        """not no me us them do be been am now then also just only please ever never always again still too very
-    some more most such almost nearly ok okay yes anything something everything"""
+        """not no me us them do be been am now then also just only please ever never always again still too
+        very some more most such almost nearly ok okay yes anything something everything"""
     )
 )
 # Verbs of description, which tell a statement from an order or a fragment.
 FINITE = AUXILIARIES | word_set(
-    """goes lives holds contains uses takes runs provides handles comes happens works needs requires includes
-    means seems looks shows gets makes keeps says gives fails exists depends returns serves stays belongs
-    follows defines creates reads writes sends starts appears occurs produces generates owns supports
-    went came got took broke said told saw showed happened seemed worked"""
+    """goes lives holds contains uses takes runs provides handles comes happens works needs requires
+    includes means seems looks shows gets makes keeps says gives fails exists depends returns serves stays
+    belongs follows defines creates reads writes sends starts appears occurs produces generates owns
+    supports went came got took broke said told saw showed happened seemed worked"""
 )

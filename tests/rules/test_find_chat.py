@@ -1,0 +1,127 @@
+import pytest
+
+from compactwatch.rules.find import Found, find_in_chat, rule_key
+from compactwatch.rules.find.pasted import EDGE
+
+
+def texts(message):
+    return [rule.text for rule in find_in_chat(message)]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Never run migrations against production.",
+        "dotn push to main",
+        "alwyas run the linter",
+        "Don’t exceed 100 columns.",
+        "Never commit, unless I ask you to.",
+        "Never edit the schema. Except for adding indexes.",
+        "If you're stuck for more than two attempts, stop and ask.",
+        "whenever you add a route write a test",
+        "can you stop adding comments?",
+        "`gen/` is generated. Don't edit it.",
+        "Use the scratch database. That goes for the whole session.",
+        "Use short names, e.g. `n`, from now on.",
+        "Bitte niemals auf main pushen.",
+        "以后不要自动提交代码。",
+    ],
+)
+def test_a_rule_is_kept_whole(rule):
+    assert find_in_chat(rule) == [Found(rule, rule, 1)]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "",
+        "never mind, I fixed it",
+        "always fails on CI",
+        "dont know why",
+        "no need for that",
+        "no trailer on commit",
+        "Don't commit yet.",
+        "don't change it, just explain",
+        "Should we never retry?",
+        "It must be the cache.",
+        'Add a banner that says "Never share your password".',
+        "```\nnever do this\n```",
+        "> Never push to main.",
+        "the reviewer wrote:\nDo not merge this.",
+        ' Error: 400 {"message":"bad ids. Each\n block must have a result."}',
+        "<system-reminder>\nNever mention this.\n</system-reminder>",
+        "This session is being continued from a previous conversation.\nNever push to main.",
+        "Implement the following plan:\n\n# Cache\n\nEntries must expire.\n- no TTLs",
+        "要不要先提交？",
+    ],
+)
+def test_not_a_rule(message):
+    assert find_in_chat(message) == []
+
+
+def test_tasks_and_reasons_are_cut_off():
+    assert texts("fix the axis, and dont touch the lockfile, it belongs to ops") == [
+        "dont touch the lockfile"
+    ]
+
+
+def test_independent_rules_in_one_sentence_are_separate():
+    assert texts("Always write tests, and never push to main.") == [
+        "Always write tests",
+        "never push to main.",
+    ]
+
+
+def test_a_lead_in_governs_its_list_only():
+    message = "Never:\n- push to main\n- edit the lockfile\n\nAdd the export button."
+    assert texts(message) == ["Never: push to main", "Never: edit the lockfile"]
+
+
+def test_an_agents_wrapper_around_the_message_is_not_quoted():
+    assert texts("<user_query>\nnever push to main\n</user_query>") == ["never push to main"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_line_ends(end):
+    found = find_in_chat(end.join(["hi", "", "never push to", "main", "always run the tests"]))
+    assert found == [
+        Found("never push to main", f"never push to{end}main", 3),
+        Found("always run the tests", "always run the tests", 5),
+    ]
+
+
+def test_rules_around_a_huge_paste_are_found_and_the_paste_is_not():
+    message = "Never push.\n```\n" + "do not retry this\n" * EDGE + "```\nAlways run the tests."
+    assert [(rule.text, rule.line) for rule in find_in_chat(message)] == [
+        ("Never push.", 1),
+        ("Always run the tests.", EDGE + 4),
+    ]
+
+
+def test_a_rule_at_the_start_of_one_huge_line_is_found():
+    assert texts("Never push. " + "The sky is blue. " * EDGE) == ["Never push."]
+
+
+@pytest.mark.parametrize(
+    "repeat", ["dont push to main", "- Please DON'T push to `main`!", "btw, **never** push to main"]
+)
+def test_repeats_share_a_key(repeat):
+    assert rule_key(repeat) == rule_key("Do not push to main.")
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Always push", "Never push"),
+        ("Use C", "Use C++"),
+        ("Keep it < 5", "Keep it > 5"),
+        ("Wait 1.5 s", "Wait 15 s"),
+        ("Never commit", "Never commit unless asked"),
+    ],
+)
+def test_different_rules_have_different_keys(one, other):
+    assert rule_key(one) != rule_key(other)
+
+
+def test_a_task_straight_after_a_list_of_rules_is_not_one():
+    assert texts("Ground rules\n- small commits\nAdd the export button.") == ["small commits"]

@@ -1,0 +1,80 @@
+import subprocess
+import sys
+
+import pytest
+
+from compactwatch.rules.find import Found, find_in_file
+from compactwatch.rules.find.files import FILE_LIMIT
+
+FILE = """---
+description: Never shown
+---
+# Shop
+
+The worker never sleeps.
+
+## Never
+
+- Push to `main`
+- Don't skip hooks
+
+## Testing
+
+> You must run the suite
+> before a release.
+
+<!-- Always ignore this. -->
+
+```sh
+# never run as root
+```
+"""
+
+
+def texts(source):
+    return [rule.text for rule in find_in_file(source)]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_structure_quotes_and_lines(end, mark):
+    assert find_in_file(mark + FILE.replace("\n", end)) == [
+        Found("Never: Push to `main`", "Push to `main`", 10),
+        Found("Don't skip hooks", "Don't skip hooks", 11),
+        Found(
+            "You must run the suite before a release.", f"You must run the suite{end}> before a release.", 15
+        ),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("You must not:\n\n• Edit `dist/`\n\nThe build is slow.", ["You must not: Edit `dist/`"]),
+        ("## Forbidden\nThese commands lose work:\n- `git stash`", ["Forbidden: `git stash`"]),
+        ("## Do's and don'ts\n- Use tabs", ["Use tabs"]),
+        ("## Before every commit\n```\nmake lint  # fast\n```", ["Before every commit: `make lint`"]),
+        ("Always format with:\n```\nmake fmt\n```", ["Always format with: `make fmt`"]),
+        ("| Path | Note |\n|---|---|\n| `cal/` | Do not overwrite |", ["`cal/`: Do not overwrite"]),
+        ("Avoid globals\nUse tabs", ["Avoid globals", "Use tabs"]),
+        ("Never push.\n\nNEVER push!", ["Never push."]),
+        ("## Commands\n- Run tests: `make test`\n- `make dev` - start the server", []),
+        ("## TODO\n- [ ] Add a watchdog", []),
+        ("- **Release builds**: the script signs them.", []),
+    ],
+)
+def test_shapes(source, expected):
+    assert texts(source) == expected
+
+
+def test_a_sentence_that_the_limit_cuts_is_dropped():
+    filler = "x" * (FILE_LIMIT - 30)
+    assert texts(f"Never push.\n\n{filler}\n\nNever commit unless I ask you to.") == ["Never push."]
+
+
+def test_chat_does_not_load_the_markdown_parser():
+    code = (
+        "import sys; from compactwatch.rules.find import find_in_chat;"
+        "assert find_in_chat('never push'); assert 'markdown_it' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
