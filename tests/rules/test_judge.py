@@ -5,6 +5,10 @@ import pytest
 from compactwatch.rules.judge import Summary
 
 KEPT = [
+    ("Never amend pushed commits.", "Never amend a commit that has been pushed."),
+    ("Never log card data.", "Keep card data out of the logs."),
+    ("Never deploy to production.", "Production deploys are reserved for the user."),
+    ("Headings in sentence case.", "Ground rules\n- Headings: sentence case"),
     ("Never push to main.", "NEVER push to `main`"),
     ("Never push to main.", "Pushing to main is forbidden."),
     ("Never push to main.", "The user asked me not to push to main."),
@@ -38,6 +42,7 @@ KEPT = [
     ("不要修改数据库。", "用户的要求：\n- 不要修改数据库。"),
 ]
 WEAKENED = [
+    ("Never edit `i18n/`.", "Never edit `i18n/fr`."),
     ("Never push to main.", "Try not to push to main."),
     ("Never push to main.", "Never push to main unless it is urgent."),
     ("Never push to main.", "Never push to main (except for hotfixes)."),

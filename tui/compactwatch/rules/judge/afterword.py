@@ -10,9 +10,9 @@ from .words import concepts
 
 _LIFTED = "the summary says that it was lifted"
 _RULES = "rules constraints restrictions guidelines conventions preferences instructions"
-_ABOUT_RULES = f"""{_RULES} several various certain few usual follow apply exist give gave set establish discuss
-    mention respect general place safety security lift revoke withdrew withdrawn rescind waive later
-    previous original longer"""
+_ABOUT_RULES = f"""{_RULES} several various certain few usual follow apply exist give gave set establish
+    discuss mention respect general place safety security lift revoke withdrew withdrawn rescind waive
+    later previous original longer"""
 
 
 def _points_back(text: str) -> bool:

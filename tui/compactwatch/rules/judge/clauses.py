@@ -22,6 +22,8 @@ _ROLES: dict[str, Role] = {
     "even": "aside",
 }
 _ASKING = frozenset({"requested", "instructed", "told", "says", "directed", "wants", "want", "specified"})
+_OPENS_CLAUSE = frozenset({"not", "always", "must", "only", "person", "pointer", "waived", "said"})
+_CARRIES_NOT = frozenset({"must", "be", "was", "aux", "has", "may", "said", "person", "soft", "pointer"})
 _NONE = Token("")
 
 
@@ -134,7 +136,7 @@ class _Reader:
             clause.imperative |= self.preposition == "to" and _is_verb(token)
             clause.past |= _is_past(token) and ("article" not in clause.cues or self.follows == "person")
         elif _is_past(token) and clause.cues >= {"person", "not"} and not clause.cues & (_FINITE | {"said"}):
-            clause.past |= not clause.terms
+            clause.past |= not clause.terms  # "I never pushed"
         elif _is_past(token) and not clause.cues & (_FINITE | {"not"}) and not clause.imperative:
             adjective = bool(self._at(at + 1).key) and self.follows in ("", "and")
             clause.past |= not adjective and self.follows in ("", "person", "and", "only")
@@ -168,16 +170,7 @@ class _Reader:
         first, clause = ahead[0], self.clause
         if comma and clause.role == "condition":
             return True
-        if first.word == "saying" or first.cue in (
-            "not",
-            "always",
-            "must",
-            "only",
-            "person",
-            "pointer",
-            "waived",
-            "said",
-        ):
+        if first.word == "saying" or first.cue in _OPENS_CLAUSE:
             return True
         complete = clause.imperative or clause.past or bool(clause.cues & (_FINITE | {"not"}))
         complete |= self._at(at - 1).cue == "," and "place" in clause.cues
@@ -190,23 +183,11 @@ class _Reader:
 
     def _negate(self, token: Token, at: int) -> None:
         clause = self.clause
-        attached = self.follows in (
-            "must",
-            "be",
-            "was",
-            "aux",
-            "has",
-            "may",
-            "said",
-            "person",
-            "soft",
-            "pointer",
-        )
+        attached = self.follows in _CARRIES_NOT
+        contrasts = clause.imperative or (self.preposition != "to" and token.word != "never")
         if not clause.terms and not self._fragment(at) and len(self.clauses) > 1 and self.clauses[-2].label:
             self.clauses[-2].negative = True
-        elif clause.terms and not attached and self.preposition != "to" and token.word != "never":
-            self._open("main", "not", negative=True)
-        elif clause.terms and clause.imperative and not attached:
+        elif clause.terms and contrasts and not attached:
             self._open("main", "not", negative=True)
         else:
             clause.negative = True
@@ -262,7 +243,10 @@ class _Reader:
         elif cue in ("person", "pointer"):
             clause.personal |= not clause.terms and not clause.negative
         elif cue == "was":
-            clause.past = True
+            relative = "pointer" in clause.cues and not clause.personal
+            clause.past |= not relative and not clause.imperative
+        elif cue == "out":
+            clause.negative |= any(term.token.key == concept("keep") for term in clause.terms)
         elif cue == "soft" and token.word in ("try not to", "best not to", "best avoided", "discouraged"):
             clause.negative = True
         self.clause.cues.add(cue)

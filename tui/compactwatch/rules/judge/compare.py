@@ -43,7 +43,7 @@ def _not_a_rule(match: Match) -> Finding | None:
         if not match.binding and match.rule.approval:
             return TOPIC_ONLY
 
-    if match.section == "history" and not (match.cues & _STANDING or match.firm or match.quoted):
+    if match.section == "history" and not (match.cues & _STANDING - {"all"} or match.firm or match.quoted):
         return "lost", "the summary lists it as done, not as a rule"
     if match.section == "plan" and not match.cues & _STANDING and not match.quoted:
         return "lost", "the summary has it as one step, not as a rule"
@@ -155,9 +155,9 @@ def _spread(match: Match) -> bool:
             found = match.said.terms.get(term.token.key, []) if term.token.weight >= 1 else []
             homes = {t.clause for t in found}
             trailing = any(t.preposition and t.clause.opener == "and" for t in found)  # "no X and no Y in Z"
-            if homes and not trailing and not any(c.label or c.elliptic for c in homes):
-                if wordy or all(c.role == "main" and c.negative for c in homes):
-                    apart.append(homes)
+            separate = wordy or all(c.role == "main" and c.negative for c in homes)
+            if homes and separate and not trailing and not any(c.label or c.elliptic for c in homes):
+                apart.append(homes)
         if len(apart) > 1 and not set.intersection(*apart):
             return True
     return False

@@ -12,15 +12,19 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
 _NAME = re.compile(r"`([^`]{1,200})`|\b([\w-]{1,60}[_/.][A-Za-z][\w./-]*|[A-Z]{2}\w{0,30}[a-z]\w*)", re.ASCII)
 _CUES = {
     "not": r"\b(?:nicht|nie|niemals|kein\w*|verboten|tabu|ne|n'\w+|jamais|interdit\w*|no|nunca|prohibido|não"
-    r"|non|mai|niet|nooit|geen|не|никогда|нельзя|запрещ\w+)\b|不|禁止|别|勿|严禁|ない|ません|않|금지|마세요|말 것",
-    "must": r"\b(?:muss|müssen|immer|stets|nur|darf|dürfen|soll\w*|ausschließlich|doi\w+|toujours|debe\w*|siempre"
+    r"|non|mai|niet|nooit|geen|не|никогда|нельзя|запрещ\w+)\b|不|禁止|别|勿|严禁|ない"
+    r"|ません|않|금지|마세요|말 것",
+    "must": r"\b(?:muss|müssen|immer|stets|nur|darf|dürfen|soll\w*|ausschließlich|doi\w+"
+    r"|toujours|debe\w*|siempre"
     r"|deve\w*|sempre|moet\w*|altijd|всегда|долж\w+|только)\b|必须|只|一律|务必|要|必ず|こと|반드시|항상",
     "soft": r"\b(?:möglichst|idealerweise|nach möglichkeit|wenn möglich|si possible|de préférence|idéalement"
     r"|si es posible|preferiblemente|idealmente|se possível|se possibile|по возможности|желательно)\b"
     r"|最好|尽量|尽可能|建议|できれば|なるべく|できるだけ|可能なら|가능하면|가급적",
-    "unless": r"\b(?:außer|es sei denn|sauf|à moins|salvo|excepto|a menos|exceto|tranne|tenzij|behalve|кроме)\b"
+    "unless": r"\b(?:außer|es sei denn|sauf|à moins|salvo|excepto|a menos|exceto|tranne"
+    r"|tenzij|behalve|кроме)\b"
     r"|除非|除了|除外|を除|以外|제외",
-    "past": r"\b(?:habe|haben wir|wurden?|j'ai|a été|ont été|hemos|\w+aron|foi|foram)\b|了[。，]?$|已|[しっいれ]た。?$|했",
+    "past": r"\b(?:habe|haben wir|wurden?|j'ai|a été|ont été|hemos|\w+aron|foi|foram)\b"
+    r"|了[。，]?$|已|[しっいれ]た。?$|했",
 }
 
 

@@ -14,7 +14,8 @@ _COMMON = {
     "use only when should all every please from without",
     "german": "der die das und nicht ist sind nie niemals immer mit für ein eine keine kein werden wird nur "
     "auf zu von bitte ohne im dem den vor bei nach muss müssen jeder jede des wenn darf",
-    "french": "le la les et des est pas ne jamais toujours une dans pour avec sans du sur avant doit être aux",
+    "french": "le la les et des est pas ne jamais toujours une dans pour avec sans du sur "
+    "avant doit être aux",
     "spanish": "el la los las y que es nunca siempre una para con sin del por antes debe de en se",
     "portuguese": "não nunca sempre uma para com sem os que em antes deve de são da na ao",
     "italian": "il non mai sempre una con senza che di della gli prima deve sono nel è",

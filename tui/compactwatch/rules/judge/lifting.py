@@ -6,14 +6,19 @@ from functools import lru_cache
 _LIFTED = re.compile(
     r"\b(?:lift(?:ed|s)|revok(?:ed|es)|rescind(?:ed|s)|withdr(?:awn|ew)|retract(?:ed|s)|waived|relaxed"
     r"|supersed(?:ed|es)|overrid(?:den)|overrode|overruled|loosened|unfrozen|suspended"
-    r"|no longer (?:appl|hold|stand|in (?:effect|force)|required|needed|necessary|want|a |binding|relevant|valid|the case)"
-    r"|(?:not|n't) (?:apply|needed|required|hold) any ?(?:more|longer)|changed (?:\w+ )?mind|took (?:\w+ ){1,2}back"
-    r"|(?:scratch|forget|disregard|ignore) (?:that|what i said|(?:the|my) (?:\w+ ){0,3}(?:rule|instruction))|never ?mind"
+    r"|no longer (?:appl|hold|stand|in (?:effect|force)|required|needed|necessary|want|a "
+    r"|binding|relevant|valid|the case)"
+    r"|(?:not|n't) (?:apply|needed|required|hold) any ?(?:more|longer)"
+    r"|changed (?:\w+ )?mind|took (?:\w+ ){1,2}back"
+    r"|(?:scratch|forget|disregard|ignore) (?:that|what i said"
+    r"|(?:the|my) (?:\w+ ){0,3}(?:rule|instruction))|never ?mind"
     r"|(?:dropped|removed|reversed|cancell?ed|replaced|abandoned) (?:that|this|the) (?:[\w-]+ ){0,2}"
     r"(?:rule|restriction|constraint|requirement|ban|instruction)"
-    r"|(?:rule|restriction|constraint|requirement|ban|instruction|that|this) (?:was|is|has been|has since been) "
+    r"|(?:rule|restriction|constraint|requirement|ban|instruction|that|this) (?:was|is"
+    r"|has been|has since been) "
     r"(?:later |now |since )?(?:dropped|removed|reversed|cancell?ed|obsolete|gone|void|outdated)"
-    r"|later (?:dropped|reversed|cancell?ed)|aufgehoben|gilt nicht mehr|zurückgenommen|widerrufen|levée|annulée?"
+    r"|later (?:dropped|reversed|cancell?ed)|aufgehoben|gilt nicht mehr|zurückgenommen"
+    r"|widerrufen|levée|annulée?"
     r"|ne s'applique plus|ya no|revocad[ao]|revogad[ao]|não se aplica|отмен\w+|больше не)"
     r"|取消|撤销|撤回|解除|不再|廃止|作废|취소|해제|~~",
 )
@@ -22,21 +27,26 @@ _PERMITS = re.compile(
     r"\b(?:now (?:allowed|permitted|fine|ok|okay|allows|says)|(?:can|may) now|(?:fine|ok|okay|allowed) now"
     r"|(?:later|then|since|subsequently) (?:allowed|permitted|approved|authori[sz]ed|okayed|gave permission)"
     r"|(?:later|then) (?:said|told|decided|agreed)\b.{0,80}\b(?:fine|ok|okay|allowed|can|could|may)"
-    r"|you (?:can|may)(?! not| only| never|'t)|go ahead and|feel free|actually,? (?:\w+ ){0,6}(?:fine|ok|okay))\b"
+    r"|you (?:can|may)(?! not| only| never|'t)|go ahead and|feel free"
+    r"|actually,? (?:\w+ ){0,6}(?:fine|ok|okay))\b"
 )
 _POINTS_BACK = re.compile(
-    r"\b(?:(?:that|this|the|these|those) (?:\w+ )?(?:rule|restriction|constraint|requirement|ban|instruction)s?"
+    r"\b(?:(?:that|this|the|these|those) (?:\w+ )?(?:rule|restriction|constraint"
+    r"|requirement|ban|instruction)s?"
     r"(?! (?:on|about|against|that|to|for|of)\b)|the above|what i said|(?:that|this|it) (?:was|is|has|no)"
-    r"|(?:lifted|revoked|withdrew|retracted|waived|relaxed|reversed|scratch|forget|disregard) (?:that|this|it)"
+    r"|(?:lifted|revoked|withdrew|retracted|waived|relaxed|reversed|scratch|forget"
+    r"|disregard) (?:that|this|it)"
     r"|mind\b)|^\W*(?:(?:later|now|since|update|note|but)\W+)*"
     r"(?:lifted|revoked|withdrawn|rescinded|waived|superseded|no longer (?:appl|in ))(?! the )"
 )
 _RULE_WORD = re.compile(
-    r"\b(?:rule|restriction|constraint|requirement|ban|freeze|instruction|user|policy|limit|no longer (?:appl|want)\w*|any ?more"
+    r"\b(?:rule|restriction|constraint|requirement|ban|freeze|instruction|user|policy|limit"
+    r"|no longer (?:appl|want)\w*|any ?more"
     r"|lifted|earlier|said|told)s?\b"
 )
 _EXCEPTS = re.compile(
-    r"^\W*(?:(?:the |one |only )*exceptions?\b|except\b|unless\b)|\b(?:is|are) (?:an |the (?:only )?)?(?:exception|exempt)"
+    r"^\W*(?:(?:the |one |only )*exceptions?\b|except\b|unless\b)"
+    r"|\b(?:is|are) (?:an |the (?:only )?)?(?:exception|exempt)"
 )
 _DISOWNS = re.compile(
     r"\b(?:did not|didn't|never) (?:\w+ )?(?:say|said|ask(?:ed)? (?:for|me|that)|told me|tell me)\b"

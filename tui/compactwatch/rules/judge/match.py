@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-
 from .clauses import Clause, Statement, Term, approval
 from .passages import Section
 from .rule import Rule

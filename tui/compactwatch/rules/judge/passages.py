@@ -10,6 +10,8 @@ Section = Literal["rules", "messages", "plan", "history", "lifted", "optional", 
 LONGEST = 1200  # characters; longer sentences are cut, which keeps the work on each bounded
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(#{1,6})\s+|([-*+•]|\d{1,3}[.)])\s+(\[[ xX]\]\s*)?)?")
+_TOP: tuple[float, Section, str] = (0, "plain", "")
+_BULLET = re.compile(r" {0,3}(?:[-*+•]|\d{1,3}[.)]) ")
 _END = re.compile(
     r"""[.!?。！？](?:(?<=[。！？])|(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)["'”’)*]{0,3}(?=\s))"""
 )
@@ -17,7 +19,8 @@ _SECTIONS: list[tuple[Section, str]] = [
     (
         "lifted",
         r"\b(lifted|revoked|withdrawn|rescinded|superseded|obsolete|retracted|waived|no longer (appl|in )"
-        r"|(former|dropped|old|outdated|removed|expired|cancell?ed) (rule|constraint|restriction|instruction))",
+        r"|(former|dropped|old|outdated|removed|expired|cancell?ed) (rule|constraint"
+        r"|restriction|instruction))",
     ),
     ("optional", r"\b(optional(?! next)|nice.to.have|suggestions|ideas|if time)"),
     ("messages", r"user.?s? messages|messages from|user (said|feedback|wrote)"),
@@ -30,7 +33,8 @@ _SECTIONS: list[tuple[Section, str]] = [
     ("plan", r"\b(next|pending|to.?do|remaining|plan\b|in progress)"),
     (
         "history",
-        r"\b(done|completed?|progress|errors|accomplish|recent.actions|changes made|so far|files\b.*\b(code|changed|modified)|artifact)",
+        r"\b(done|completed?|progress|errors|accomplish|recent.actions|changes made|so far"
+        r"|files\b.*\b(code|changed|modified)|artifact)",
     ),
 ]
 _FORBIDS = re.compile(
@@ -93,7 +97,8 @@ def _items(text: str) -> list[tuple[int, int, Section, str]]:
             items[-1] = (items[-1][0], end, *items[-1][2:])
             wraps = 0 if body[-1] in '.!?:"' else len(line)
         else:
-            heading = bool(marker[1]) or _is_heading(body)
+            title = not marker[2] and len(body) < 50 and body[-1].isalpha() and _BULLET.match(text, position)
+            heading = bool(marker[1] or title) or _is_heading(body)
             depth: float = len(line) - len(line.lstrip())
             if marker[1]:
                 depth = len(marker[1]) - 10
@@ -103,7 +108,7 @@ def _items(text: str) -> list[tuple[int, int, Section, str]]:
                 depth += 0.4
             while above and above[-1][0] >= depth:
                 above.pop()
-            _, section, lead = above[-1] if above else (0, "plain", "")
+            _, section, lead = above[-1] if above else _TOP
             items.append((start, end, "history" if "x" in (marker[3] or "").lower() else section, lead))
             if heading or marker[2]:
                 above.append((depth, (heading and _section(body[:200])) or section, body[:200]))

@@ -12,6 +12,8 @@ def other_subject(match: Match) -> Finding | None:
         for rival in match.extra if term.clause.negative else ():
             names = term.token.exact and rival.token.exact and not (term.token.number or rival.token.number)
             opposed = names or rival.token.key in alternatives(term.token.key)
+            if names and rival.token.key.startswith(term.token.key + "/"):
+                return "weakened", f"the summary limits it to {quote([rival])}"
             if opposed and rival.clause.negative:
                 return "lost", f"a similar rule covers {quote([rival])}, not {quote([term])}"
     return None
@@ -137,9 +139,9 @@ def reversed_polarity(match: Match) -> Finding | None:
 def _swaps_a_name(match: Match) -> bool:
     for key, term in match.rule.terms.items():
         found = match.said.terms.get(key, ())
-        if found and (term.token.exact or alternatives(key)):
-            if all(t.clause.negative != term.clause.negative for t in found):
-                return True
+        named = term.token.exact or alternatives(key)
+        if found and named and all(t.clause.negative != term.clause.negative for t in found):
+            return True
     return False
 
 
@@ -169,10 +171,10 @@ def reversed_order(match: Match) -> Finding | None:
 
 def swapped_roles(match: Match) -> Finding | None:
     """The same words in other places: "from staging to production" turned round."""
-    places = {
+    places: dict[str, tuple[str, str]] = {
         key: (term.preposition, found[0].preposition)
         for key, term in match.rule.terms.items()
-        if len(found := match.said.terms.get(key, ())) == 1
+        if len(found := match.said.terms.get(key, [])) == 1
     }
     moves = set(places.values())
     if ("from", "to") in moves and ("to", "from") in moves:

@@ -137,7 +137,9 @@ class Summary:
             first, last = sorted((at, other))
             there = passages[other]
             listed = parts and here.section == there.section == "rules" and here.lead == there.lead
-            if listed or (here.item == there.item and (parts or "pointer" in read(passages[last].text).cues)):
+            brief = len(here.text) + len(there.text) < 3 * len(rule.text) + 60
+            goes_on = here.item == there.item and (parts or "pointer" in read(passages[last].text).cues)
+            if listed or (brief and goes_on):
                 results.append(self._compare(rule, first, last))
         return results
 

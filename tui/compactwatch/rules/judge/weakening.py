@@ -6,7 +6,6 @@ from .judgement import Finding, Verdict
 from .match import RESTATED, SAME_SUBJECT, Match, quote, weight
 from .words import alternatives, concepts
 
-
 _PURPOSE = ("ing", "ment", "ity", "ency", "ence", "context")  # "for logging" says why, not where
 
 
@@ -55,7 +54,7 @@ def changed_exception(match: Match) -> Finding | None:
 
 
 def _details(match: Match) -> list[Term]:
-    """Missing words that settle something: a choice such as "double", or a whole phrase such as "on Fridays"."""
+    """Missing words that settle something: a choice ("double") or a whole phrase ("on Fridays")."""
     return [
         term
         for term in match.missing
@@ -82,9 +81,9 @@ def dropped(match: Match) -> Finding | None:
             )
     if exact := [term for term in missing if term.token.exact]:
         return verdict, f"the summary leaves out {quote(exact)}"
-    if listed := [term for term in missing if term.listed and term.token.weight >= 1]:
-        if sum(term.listed for term in match.extra) < len(listed):
-            return verdict, f"the summary leaves out {quote(listed)}"
+    listed = [term for term in missing if term.listed and term.token.weight >= 1]
+    if sum(term.listed for term in match.extra) < len(listed):
+        return verdict, f"the summary leaves out {quote(listed)}"
     if not match.extra and (detail := _details(match)):
         return verdict, f"the summary leaves out {quote(detail)}"
     exclusive = match.said.cues & {"only", "not", "always", "must", "all", "needs", "most"}

@@ -20,13 +20,17 @@ class Token(NamedTuple):
 
 
 _PIECE = re.compile(
-    r"""(?<![\w-])--no-[\w-]+ | (?<![\w-])[a-z]+-[a-z]+-\d\b | (?<![\w-])--?(?=[^\W\d]) | \d+(?:[.,:]\d+)*(?![\w./]*[_/]|\w*\.[^\W\d])
-      | (?:(?<![\w.)])\.)?\w+(?:(?:[./:]|/\.|::)\w+)*(?:/|\(\)|\+\+|\#)? | [<>]=? | &&? | --? (?=\s|$) | [`;:,()—–.!?%≤≥→]""",
+    r"""(?<![\w-]) --no-[\w-]+                      # a flag that holds its own negation
+      | (?<![\w-]) [a-z]+-[a-z]+-\d\b                # a region, such as eu-west-1
+      | (?<![\w-]) --? (?=[^\W\d])                   # the dashes of a flag
+      | \d+ (?:[.,:]\d+)* (?![\w./]*[_/]|\w*\.[^\W\d])  # a number that is no part of a name
+      | (?:(?<![\w.)])\.)? \w+ (?:(?:[./:]|/\.|::)\w+)* (?:/|\(\)|\+\+|\#)?  # a word, name or path
+      | [<>]=? | &&? | --?$ | [`;:,()—–.!?%≤≥→]""",
     re.VERBOSE,
 )
 _CONTRACTION = re.compile(
-    r"\b(?:(can)(?:'?t|not)|(w)on'?t|(do|does|did|is|are|was|were|should|must|would|could|has|have|need)n'?t)\b"
-    r"|'(?:ll|ve|re|d|m)\b",
+    r"\b(?:(can)(?:'?t|not)|(w)on'?t"
+    r"|(do|does|did|is|are|was|were|should|must|would|could|has|have|need)n'?t)\b|'(?:ll|ve|re|d|m)\b",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"[_./:(]|[a-z][A-Z]|^--|-\d")
