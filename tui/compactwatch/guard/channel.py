@@ -1,0 +1,215 @@
+"""How a waiting hook asks the operator: a Unix socket for each monitor, in a folder private to the user.
+
+A connection carries one question, one answer and a receipt, so an answer can't reach another call.
+"""
+
+import json
+import os
+import secrets
+import selectors
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from compactwatch.guard import places
+from compactwatch.rules.marks import session_key
+
+_YES, _NO, _TAKEN = b"y", b"n", b"."
+_MAX_QUESTION = 64 * 1024 * 1024
+_SEND_WITHIN = 5.0
+_RECEIPT_WITHIN = 1.0
+
+
+class Question(NamedTuple):
+    """Its texts come from the session: clean them before they are shown."""
+
+    id: str
+    tool: str
+    what: str  # the destructive command, on one line
+    effect: str
+    call: str  # the whole call
+    rules: list[tuple[str, str, bool]]  # text, verdict, whether it bears on the call; those that do, first
+    deadline: float  # epoch seconds
+
+
+@dataclass
+class _Waiting:
+    question: Question
+    connection: socket.socket
+    answered: bool = False
+    taken: bool = False
+    over: threading.Event = field(default_factory=threading.Event)
+
+
+class Desk:
+    """The monitor's side. `on_change` is called from another thread. Raises OSError if it can't listen."""
+
+    def __init__(self, session_path: Path, on_change: Callable[[], None]) -> None:
+        self._on_change = on_change
+        self._waiting: dict[str, _Waiting] = {}
+        self._lock = threading.Lock()
+        self._closed = False
+        self._path = _folder() / f"{_prefix(session_path)}{secrets.token_hex(4)}"
+        listener = _listen(self._path)
+        self._bell, rung = socket.socketpair()
+        threading.Thread(target=self._accept, args=(listener, rung), daemon=True).start()
+
+    def pending(self) -> list[Question]:
+        """The questions whose hooks still wait, oldest first."""
+        with self._lock:
+            return [each.question for each in self._waiting.values() if not each.answered]
+
+    def answer(self, id: str, yes: bool) -> bool:
+        """True once the hook has taken the answer; False if it had given up or had another's."""
+        with self._lock:
+            waiting = self._waiting.get(id)
+            if waiting is None or waiting.answered:
+                return False
+            waiting.answered = True
+        with suppress(OSError):
+            waiting.connection.sendall(_YES if yes else _NO)
+        if not waiting.over.wait(_RECEIPT_WITHIN):
+            _hang_up(waiting.connection)  # its receipt now fails, so the hook won't act on the answer later
+            waiting.over.wait(_RECEIPT_WITHIN)
+        return waiting.taken
+
+    def close(self) -> None:
+        """Waiting hooks fall back to the agent's own dialog at once."""
+        with self._lock:
+            self._closed = True
+            left, self._waiting = self._waiting, {}
+        with suppress(OSError):
+            self._path.unlink()
+        self._bell.close()
+        for each in left.values():
+            _hang_up(each.connection)
+
+    def _accept(self, listener: socket.socket, rung: socket.socket) -> None:
+        with listener, rung, selectors.DefaultSelector() as selector:
+            selector.register(listener, selectors.EVENT_READ)
+            selector.register(rung, selectors.EVENT_READ)
+            while all(key.fileobj is listener for key, _ in selector.select()):
+                try:
+                    connection, _ = listener.accept()
+                except ConnectionAbortedError:
+                    continue
+                threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
+
+    def _serve(self, connection: socket.socket) -> None:
+        with connection:
+            if (question := _received(connection)) is None:
+                return
+            waiting = _Waiting(question, connection)
+            with self._lock:
+                if self._closed or question.id in self._waiting:
+                    return
+                self._waiting[question.id] = waiting
+            self._on_change()
+            with suppress(OSError):
+                connection.settimeout(max(0.0, question.deadline - time.time()) + _RECEIPT_WITHIN)
+                waiting.taken = connection.recv(1) == _TAKEN
+            with self._lock:
+                self._waiting.pop(question.id, None)
+            waiting.over.set()
+        if not self._closed:
+            self._on_change()
+
+
+def ask(session_path: Path, question: Question) -> bool | None:
+    """The hook's side: the first answer from any monitor of the session, or None if none comes in time."""
+    line = json.dumps(question._asdict()).encode() + b"\n"
+    until = time.monotonic() + question.deadline - time.time()
+    with ExitStack() as stack:
+        selector = stack.enter_context(selectors.DefaultSelector())
+        for path in _desks(session_path):
+            connection = stack.enter_context(socket.socket(socket.AF_UNIX))
+            if _put(connection, path, line):
+                selector.register(connection, selectors.EVENT_READ, connection)
+        while selector.get_map() and (left := until - time.monotonic()) > 0:
+            for key, _ in selector.select(left):
+                selector.unregister(key.fileobj)
+                with suppress(OSError):
+                    if (answer := key.data.recv(1)) in (_YES, _NO):
+                        key.data.sendall(_TAKEN)
+                        return bool(answer == _YES)
+    return None
+
+
+def watched(session_path: Path) -> bool:
+    """Whether a monitor may be there, to spare a hook from reading the session for nobody."""
+    return bool(_desks(session_path))
+
+
+def _folder() -> Path:
+    return Path(places.private_folder(places.state("desks")))
+
+
+def _prefix(session_path: Path) -> str:
+    return session_key(session_path, None)[:12]
+
+
+def _desks(session_path: Path) -> list[Path]:
+    return list(_folder().glob(f"{_prefix(session_path)}*"))
+
+
+@contextmanager
+def _address(path: Path) -> Iterator[str]:
+    """A socket's address may have about 100 bytes. On Linux the folder's descriptor stands for its path."""
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        yield f"/proc/self/fd/{folder}/{path.name}" if sys.platform == "linux" else str(path)
+    finally:
+        os.close(folder)
+
+
+def _listen(path: Path) -> socket.socket:
+    """It gets its name only once it listens, or a hook could take it for a dead monitor's."""
+    unready = path.with_name(f".{path.name}")
+    listener = socket.socket(socket.AF_UNIX)
+    try:
+        with _address(unready) as address:
+            listener.bind(address)
+        listener.listen()
+        unready.chmod(0o600)
+        unready.rename(path)
+    except OSError:
+        listener.close()
+        raise
+    return listener
+
+
+def _put(connection: socket.socket, path: Path, line: bytes) -> bool:
+    connection.settimeout(_SEND_WITHIN)
+    try:
+        with _address(path) as address:
+            connection.connect(address)
+        connection.sendall(line)
+    except ConnectionRefusedError:
+        path.unlink(missing_ok=True)  # its monitor was killed
+        return False
+    except OSError:
+        return False
+    return True
+
+
+def _received(connection: socket.socket) -> Question | None:
+    connection.settimeout(_SEND_WITHIN)
+    try:
+        with connection.makefile("rb") as file:
+            sent = json.loads(file.readline(_MAX_QUESTION))
+        id, tool, what, effect, call = (str(sent[name]) for name in Question._fields[:5])
+        rules = [(str(text), str(verdict), bool(bears)) for text, verdict, bears in sent["rules"]]
+        return Question(id, tool, what, effect, call, rules, float(sent["deadline"]))
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+
+
+def _hang_up(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)

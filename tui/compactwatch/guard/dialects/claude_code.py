@@ -1,0 +1,25 @@
+"""Claude Code's hooks."""
+
+from compactwatch.guard.dialects.base import CALL, COMPACTED, COMPACTING, Dialect, in_home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactwatch.guard.dialects.base import Json
+
+
+class ClaudeCode(Dialect):
+    name = "claude-code"
+    title = "Claude Code"
+    events = {"PreToolUse": CALL, "PreCompact": COMPACTING, "SessionStart": COMPACTED}
+    matchers = {"PreToolUse": "*", "SessionStart": "compact"}
+    after_install = "Restart Claude Code to be sure that it has them."
+    steers = True
+
+    def settings_file(self) -> str:
+        return in_home("CLAUDE_CONFIG_DIR", "~/.claude", "settings.json")
+
+    def disabled(self, settings: "Json") -> str | None:
+        return "disableAllHooks" if settings.get("disableAllHooks") is True else None
+
+
+DIALECT = ClaudeCode()

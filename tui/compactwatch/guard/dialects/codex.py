@@ -1,0 +1,18 @@
+"""Codex's hooks. They can neither instruct the summariser nor open the approval dialog."""
+
+from compactwatch.guard.dialects.base import CALL, COMPACTED, Dialect, in_home
+
+
+class Codex(Dialect):
+    name = "codex"
+    title = "Codex"
+    events = {"PreToolUse": CALL, "SessionStart": COMPACTED}
+    matchers = {"SessionStart": "compact"}
+    after_install = "Restart Codex and trust the hooks when it asks: until then it doesn't run them."
+    asks = False
+
+    def settings_file(self) -> str:
+        return in_home("CODEX_HOME", "~/.codex", "hooks.json")
+
+
+DIALECT = Codex()

@@ -1,0 +1,70 @@
+"""Cursor's hooks, from its documentation. None follows a compaction, so the next tool result has to do."""
+
+import os
+
+from compactwatch.guard.dialects.base import CALL, COMPACTING, OPENING, TIMEOUT, Dialect, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compactwatch.agents.base import Located
+    from compactwatch.guard.dialects.base import Json
+
+
+class Cursor(Dialect):
+    name = "cursor"
+    title = "Cursor"
+    events = {
+        "beforeShellExecution": CALL,
+        "beforeMCPExecution": CALL,
+        "preCompact": COMPACTING,
+        "postToolUse": OPENING,
+    }
+    required = {"version": 1}
+    after_install = (
+        "Restart Cursor to load them. They follow its documentation, and are untested with Cursor."
+    )
+
+    def settings_file(self) -> str:
+        return os.path.expanduser("~/.cursor/hooks.json")
+
+    def entry(self, event: str, command: str) -> "Json":
+        return {"command": command, "timeout": TIMEOUT}
+
+    def call(self, payload: "Json") -> tuple[str, object]:
+        if payload.get("hook_event_name") == "beforeShellExecution":
+            return "Shell", {"command": payload.get("command")}
+        return f"mcp__cursor__{text(payload, 'tool_name')}", payload.get("tool_input")
+
+    def cwd(self, payload: "Json") -> str:
+        roots = payload.get("workspace_roots")
+        return text(payload, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else os.getcwd())
+
+    def session_id(self, payload: "Json") -> str:
+        return text(payload, "conversation_id")
+
+    def located(self, payload: "Json") -> "Located | None":
+        """The store, since the transcript that Cursor names has neither rule files nor summaries."""
+        from compactwatch import agents
+
+        id = self.session_id(payload)
+        stored = (each for each in agents.named(self.name).sessions(None) if id and each.id == id)
+        return next(stored, None) or super().located(payload)
+
+    def refuse(self, reason: str) -> "Json":
+        return {"permission": "deny", "user_message": reason, "agent_message": reason}
+
+    def ask(self, reason: str) -> "Json":
+        return {"permission": "ask", "user_message": reason}
+
+    def tell_model(self, event: str, words: str) -> "Json":
+        return {"additional_context": words}
+
+    def tell_user(self, words: str) -> "Json":
+        return {"user_message": words}
+
+    def silence(self) -> str:
+        """A permission hook that prints no JSON blocks the call."""
+        return "{}"
+
+
+DIALECT = Cursor()

@@ -1,0 +1,137 @@
+"""Put our hooks into an agent's settings, take them out, and tell whether they are there."""
+
+import difflib
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from compactwatch.errors import InputError
+from compactwatch.guard import dialects
+from compactwatch.guard.dialects.base import Dialect
+from compactwatch.guard.settings_file import SettingsFile
+
+INSTALLED, NOT_INSTALLED = "installed", "not installed"
+_PROGRAM = "compactwatch"
+_AS_MODULE = ["-P", "-m", _PROGRAM]  # -P, or a project's own json.py would run inside the hook
+
+
+class Change:
+    """What installing or removing would do to the agent's settings. Raises InputError."""
+
+    def __init__(self, dialect: Dialect, *, install: bool) -> None:
+        self._file = SettingsFile(Path(dialect.settings_file()))
+        self.path = self._file.path
+        self.disabled_by = dialect.disabled(self._file.settings)
+        command = hook_command(dialect)
+        wanted = {event: dialect.entry(event, command) for event in dialect.events} if install else {}
+        self._after = _with_hooks(self._file, wanted)
+        if install:
+            missing = {key: value for key, value in dialect.required.items() if key not in self._after}
+            self._after = missing | self._after
+        self.needed = self._after != self._file.settings
+
+    def diff(self) -> str:
+        old, new = (self._file.spelled(each).split("\n") for each in (self._file.settings, self._after))
+        return "\n".join(difflib.unified_diff(old, new, str(self.path), str(self.path), n=1, lineterm=""))
+
+    def make(self) -> None:
+        self._file.write(self._after)
+
+
+def hook_command(dialect: Dialect) -> str:
+    """By its full path, since the agent's PATH may not be the user's."""
+    script = Path(sys.executable).with_name(_PROGRAM)
+    program = [str(script)] if os.access(script, os.X_OK) else [sys.executable, *_AS_MODULE]
+    return shlex.join([*program, "hook", dialect.name])
+
+
+def hook_states() -> list[tuple[str, Path, str]]:
+    """For each agent: its name, its settings file, and "installed", "not installed" or a problem."""
+    every = filter(None, map(dialects.named, dialects.NAMES))
+    return [(each.name, Path(each.settings_file()), _state(each)) for each in every]
+
+
+def _state(dialect: Dialect) -> str:
+    try:
+        file = SettingsFile(Path(dialect.settings_file()))
+        programs = {event: _programs(entries) for event, entries in _hooks(file, dialect.events).items()}
+    except InputError as error:
+        return str(error)
+    mend = f"run compactwatch hooks install {dialect.name}"
+    if not any(programs.values()):
+        return NOT_INSTALLED
+    if missing := [event for event in dialect.events if not programs.get(event)]:
+        return f"partly installed, without {', '.join(missing)}: {mend}"
+    for program in (each for found in programs.values() for each in found):
+        if not shutil.which(os.path.expanduser(os.path.expandvars(program))):
+            return f"they run {program}, which is gone: {mend}"
+    if setting := dialect.disabled(file.settings):
+        return f"turned off by the setting {setting}"
+    return INSTALLED
+
+
+def _hooks(file: SettingsFile, needed: dict[str, Any]) -> dict[str, Any]:
+    hooks = file.settings.get("hooks", {})
+    if not isinstance(hooks, dict):
+        raise InputError(f'{file.path}: "hooks" is not an object')
+    for event in needed:
+        if not isinstance(hooks.get(event, []), list):
+            raise InputError(f'{file.path}: "hooks.{event}" is not a list')
+    return hooks
+
+
+def _with_hooks(file: SettingsFile, wanted: dict[str, Any]) -> dict[str, Any]:
+    """The settings with `wanted` as our only entries. What held nothing but ours goes with them."""
+    before = _hooks(file, wanted)
+    hooks = dict(before)
+    for event in [*before, *(each for each in wanted if each not in before)]:
+        entries = before.get(event, [])
+        ours = len(_programs(entries))
+        if event in wanted:
+            if ours != 1 or wanted[event] not in entries:
+                hooks[event] = [*_without_ours(entries), wanted[event]]
+        elif ours:
+            hooks[event] = _without_ours(entries)
+            if not hooks[event]:
+                del hooks[event]
+    if hooks == before:
+        return file.settings
+    settings = file.settings | {"hooks": hooks}
+    if not hooks:
+        del settings["hooks"]
+    return settings
+
+
+def _without_ours(entries: list[Any]) -> list[Any]:
+    kept = []
+    for entry in entries:
+        if not _programs([entry]):
+            kept.append(entry)
+        elif not _program(entry) and (others := _without_ours(entry["hooks"])):
+            kept.append(entry | {"hooks": others})
+    return kept
+
+
+def _programs(entries: object) -> list[str]:
+    """What our handlers run, be they in the list or in its groups."""
+    found = []
+    for entry in entries if isinstance(entries, list) else ():
+        if program := _program(entry):
+            found.append(program)
+        elif isinstance(entry, dict):
+            found += _programs(entry.get("hooks"))
+    return found
+
+
+def _program(handler: object) -> str | None:
+    """None unless the command is ours and nothing more: a user's own wrapper stays theirs."""
+    command = handler.get("command") if isinstance(handler, dict) else None
+    try:
+        *start, verb, _ = shlex.split(command if isinstance(command, str) else "")
+    except ValueError:
+        return None
+    script = len(start) == 1 and Path(start[0]).name == _PROGRAM
+    return start[0] if verb == "hook" and (script or start[1:] in (_AS_MODULE, _AS_MODULE[1:])) else None

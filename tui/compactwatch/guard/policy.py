@@ -1,0 +1,24 @@
+"""The settings that a hook goes by."""
+
+import re
+from pathlib import Path
+
+from compactwatch import config
+from compactwatch.errors import InputError
+from compactwatch.guard import quick_config
+from compactwatch.settings import Settings
+
+
+def settings_for(cwd: str) -> Settings:
+    """A project's broken file must not turn the guard off, so only the user's own raises InputError."""
+    try:
+        return config.load(project=Path(cwd))
+    except InputError as error:
+        settings = config.load()._replace(warnings=(f"{error}. That file is ignored",))
+        return settings._replace(guard_mode="confirm") if names_confirm(cwd) else settings
+
+
+def names_confirm(cwd: str) -> bool:
+    """Whether confirm mode is asked for, even in a file that doesn't parse."""
+    pattern = re.compile(r"""^[^#\n]*\bmode["']?[ \t]*[=:][ \t"']*confirm""", re.IGNORECASE | re.MULTILINE)
+    return any(pattern.search(text.replace("\0", "")) for text in quick_config.texts(cwd))  # NULs: UTF-16
