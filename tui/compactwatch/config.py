@@ -34,13 +34,6 @@ def _texts(value: object) -> tuple[str, ...]:
     return tuple(values)
 
 
-def _patterns(value: object) -> tuple[str, ...]:
-    try:
-        return tuple(re.compile(each).pattern for each in _texts(value))
-    except re.error as error:
-        raise ValueError(f"a list of regular expressions ({error})") from None
-
-
 def _address(value: object) -> str:
     if not re.fullmatch(r"(?i)https?://[^\s/]+\S*", str(value)):
         raise ValueError("an http or https address, such as http://localhost:11434/v1")
@@ -87,7 +80,7 @@ _KEYS: dict[str, tuple[Callable[[object], object], bool]] = {
     "autopilot.remind": (_flag, False),
     "guard.mode": (_one_of(*_GUARD_MODES), True),
     "guard.timeout": (seconds, False),
-    "guard.patterns": (_patterns, True),
+    "guard.patterns": (_texts, True),
     "guard.exempt": (_texts, False),
     "judge.url": (_address, False),
     "judge.model": (line_of_text, False),

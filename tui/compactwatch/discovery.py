@@ -41,25 +41,26 @@ def candidates(cwd: Path | None, among: Iterable[Agent] | None = None) -> list[L
 
 def described(listing: Listing) -> Listing:
     """The listing with what the head of its session tells."""
-    located = listing.located
     try:
-        feed = Feed(located)
+        feed = Feed(listing.located)
         feed.advance(_HEAD)
     except InputError as error:
         return listing._replace(problem=str(error))
-    facts = feed.session.facts
-    located = located._replace(cwd=facts.cwd, title=title_of(feed))
-    return Listing(feed.agent, located, bool(facts.subagent))
+    return listed(feed, listing)
 
 
-def title_of(feed: Feed) -> str | None:
-    prompt = feed.session.entries.kinds.find(Kind.USER)
-    return one_line(feed.session.facts.title or (feed.text(prompt) if prompt >= 0 else ""), 100) or None
+def listed(feed: Feed, listing: Listing) -> Listing:
+    """The listing with what has been read of its session."""
+    facts, prompt = feed.session.facts, feed.session.entries.kinds.find(Kind.USER)
+    title = one_line(facts.title or (feed.text(prompt) if prompt >= 0 else ""), 100)
+    return Listing(
+        feed.agent, listing.located._replace(cwd=facts.cwd, title=title or None), bool(facts.subagent)
+    )
 
 
-def sessions(cwd: Path | None, among: Iterable[Agent] | None = None) -> Iterator[Listing]:
-    """A directory's sessions, or with None all of them, newest first."""
-    for listing in candidates(cwd, among):
+def confirmed(cwd: Path | None, listings: Iterable[Listing]) -> Iterator[Listing]:
+    """The candidates that are the directory's (with None: all of them), described."""
+    for listing in listings:
         if cwd is None or belongs(listing.located, cwd):
             listing = described(listing)
             if cwd is None or belongs(listing.located, cwd):
@@ -72,8 +73,9 @@ def belongs(located: Located, cwd: Path) -> bool:
     return not where or ("\0" not in where and os.path.realpath(where) == os.path.realpath(cwd))
 
 
-def newest(cwd: Path, among: Iterable[Agent] | None = None) -> Listing | None:
-    return next((each for each in sessions(cwd, among) if not each.subagent and not each.problem), None)
+def newest(cwd: Path, listings: Iterable[Listing]) -> Listing | None:
+    """The first of these candidates that is a main session of the directory."""
+    return next((each for each in confirmed(cwd, listings) if not each.subagent and not each.problem), None)
 
 
 def looked_in() -> list[str]:

@@ -69,6 +69,7 @@ class Usage(NamedTuple):
     tokens: int  # all input, cached or not
     output: int = 0
     reply: str = ""  # of readings in a row with one id, the last wins
+    with_reply: bool = False  # `tokens` counts the reply too
 
 
 class Compaction(NamedTuple):
@@ -85,11 +86,18 @@ class Compaction(NamedTuple):
     no_summary: str = "the session holds no summary"  # why, should no SUMMARY follow
 
 
+class Cause(NamedTuple):
+    """What triggered the last compaction, for agents that tell only afterwards."""
+
+    trigger: Trigger
+
+
 class Trim(NamedTuple):
     """Text was dropped with no summary. Not a compaction."""
 
     text: str
     calls: tuple[str, ...] = ()  # calls whose results went
+    nodes: tuple[str, ...] = ()  # Nodes whose messages went
 
 
 class Node(NamedTuple):
@@ -141,4 +149,4 @@ class Facts(NamedTuple):
         return self._replace(**{name: value for name, value in news._asdict().items() if value is not None})
 
 
-Event = Message | Instruction | Usage | Compaction | Trim | Node | Branch | TurnEnd | Failure | Facts
+Event = Message | Instruction | Usage | Compaction | Cause | Trim | Node | Branch | TurnEnd | Failure | Facts

@@ -63,6 +63,7 @@ class Agent(ABC):
     name: str
     title: str
     command = "/compact"
+    command_suffix = " "  # closes the completion menu, which could pick another command
     programs: tuple[str, ...] = ()  # the names it runs under
     steerable = False  # its command takes instructions for the summariser
     confirm = False  # we haven't checked its screen against the real program, so the operator does
@@ -117,13 +118,20 @@ class Agent(ABC):
         """The session that the process is in now, if that is certain. Its file may not exist yet."""
         return None
 
+    def successor(self, located: Located) -> Located | None:
+        """For an agent with no pane: the session that has taken this one's place, if one has."""
+        return None
+
     # Its pane
 
     def look(self, screen: Screen, process: Process | None) -> Look:
         return Look("unknown")
 
     def program(self, located: Located, facts: Facts, message: str | None) -> list[str] | None:
-        """For an agent with no pane: a command line that compacts the session, or sends it `message`."""
+        """For an agent with no pane: a command line that compacts the session, or sends it `message`.
+
+        Raises InputError to say why there is none.
+        """
         return None
 
 

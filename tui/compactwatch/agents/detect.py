@@ -8,7 +8,7 @@ from compactwatch.errors import InputError
 from compactwatch.sources.base import Source
 from compactwatch.sources.lines import Lines, opened
 
-_SQLITE = b"SQLite format 3\0"
+SQLITE = b"SQLite format 3\0"
 _FIRST_LINES = 200
 _FIRST_RECORDS = 30
 
@@ -16,8 +16,8 @@ _FIRST_RECORDS = 30
 def detect(located: Located) -> tuple[Agent, Located]:
     """The agent, and for a store the session that is meant."""
     with opened(located.path) as file:
-        start = file.read(len(_SQLITE))
-    if start == _SQLITE:
+        start = file.read(len(SQLITE))
+    if start == SQLITE:
         return _in_store(located)
     if not start.strip():
         raise InputError(f"{located.path} is empty")

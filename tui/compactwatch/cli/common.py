@@ -37,11 +37,12 @@ def named_session(arguments: Namespace) -> Located | None:
 def session_of(arguments: Namespace, settings: Settings) -> Located:
     if located := named_session(arguments):
         return located
-    from compactwatch.live.choosing import choose
+    from compactwatch.live.choosing import Chooser
 
-    choice = choose(settings.pane)
-    if choice.seated and not (choice.located and choice.located.path.exists()):
-        raise InputError(f"{choice.waiting_for} has written no session yet")
-    if choice.located is None:
+    chooser = Chooser(settings.pane)
+    located = chooser.poll()
+    if chooser.waiting_for and not (located and located.path.exists()):
+        raise InputError(f"{chooser.waiting_for} has written no session yet")
+    if located is None:
         raise InputError("no session was found for this directory; give a PATH, or see compactwatch doctor")
-    return choice.located._replace(id=arguments.session or choice.located.id)
+    return located._replace(id=arguments.session or located.id)

@@ -83,7 +83,8 @@ def _lines(review: Review, budget: Budget) -> Iterator[str]:
     level = "" if budget.total is None else f", {budget.level}"
     yield f"Context: {wording.fill(budget)}{level} (window {wording.LIMIT_SOURCES[budget.limit_source]})"
     if budget.trigger and budget.trigger_source:
-        yield f"The agent compacts at {short(budget.trigger)} ({wording.TRIGGER_SOURCES[budget.trigger_source]})"
+        basis = wording.TRIGGER_SOURCES[budget.trigger_source]
+        yield f"The agent compacts at {short(budget.trigger)} ({basis})"
     for alert in review.alerts(budget):
         yield _wrapped(f"{alert.kind}: {alert.message}", "! ")
     for number, boundary in enumerate(session.boundaries.live):
@@ -103,7 +104,8 @@ def _lines(review: Review, budget: Budget) -> Iterator[str]:
         yield from (_wrapped(f"{each.rule.text} ({wording.source(each.rule)})", "  - ") for each in now)
     elif now:
         restored = sum(each.restored for each in now)
-        yield f"\nNow: {plural(len(now), 'rule')}, {outcome(now)}{f', {restored} restored' if restored else ''}."
+        back = f", {restored} restored" if restored else ""
+        yield f"\nNow: {plural(len(now), 'rule')}, {outcome(now)}{back}."
     skipped = [f"line {gap.line} ({gap.reason})" if gap.line else gap.reason for gap in session.gaps.live[:5]]
     if session.skipped_lines:
         yield _wrapped(f"Skipped {plural(session.skipped_lines, 'line')}: {', '.join(skipped)}", "")

@@ -12,7 +12,8 @@ from compactwatch.text import encodable, iso, one_line, span
 
 
 def run(arguments: Namespace) -> int:
-    found = list(discovery.sessions(None if arguments.all else Path.cwd()))
+    cwd = None if arguments.all else Path.cwd()
+    found = list(discovery.confirmed(cwd, discovery.candidates(cwd)))
     for each in found:
         if each.problem and not each.problem.endswith(" is empty"):
             print(f"compactwatch: {one_line(each.problem)}", file=sys.stderr)

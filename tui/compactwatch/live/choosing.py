@@ -1,22 +1,66 @@
-"""Which session is meant when the user names none."""
+"""Which session is meant when the user names none, now and as the agent moves on."""
 
+import os
+import time
 from pathlib import Path
-from typing import NamedTuple
 
 from compactwatch import discovery
 from compactwatch.agents.base import Located
-from compactwatch.panes.pairing import next_door
+from compactwatch.panes.pairing import Seat, next_door, seat_of
+from compactwatch.panes.processes import refreshed, running_at
+
+_SHORTEST_PAUSE = 0.5
+_WORK_SHARE = 0.003  # of the time, at most, goes to looking while a session is on screen
 
 
-class Choice(NamedTuple):
-    located: Located | None
-    seated: bool  # it is that of the agent next door, which may not have written one yet
-    waiting_for: str = ""
+class Chooser:
+    """The session of the agent next door, else of the only agent at work here, else the newest here."""
 
+    def __init__(self, pane: str | None) -> None:
+        self.seat: Seat | None = None
+        self._pane = pane
+        self._cwd = Path.cwd()
+        self._located: Located | None = None
+        self._known: set[tuple[Path, str | None]] = set()
+        self._due = 0.0
 
-def choose(pane: str | None) -> Choice:
-    """The session of the agent next door, else this directory's newest."""
-    if seat := next_door(pane):
-        return Choice(seat.located, True, f"{seat.running.agent.title} in pane {seat.pane.id}")
-    newest = discovery.newest(Path.cwd())
-    return Choice(newest.located if newest else None, False)
+    @property
+    def waiting_for(self) -> str:
+        if self.seat is None:
+            return ""
+        return self.seat.running.agent.title + (f" in pane {self.seat.pane.id}" if self.seat.pane else "")
+
+    def poll(self) -> Located | None:
+        """May be called often: it looks again only when that is due."""
+        if time.monotonic() >= self._due:
+            started, first = time.thread_time(), not self._due
+            self._located = self._look() or self._located
+            cost = 0 if first or self._located is None else time.thread_time() - started
+            self._due = time.monotonic() + max(_SHORTEST_PAUSE, cost / _WORK_SHARE)
+        return self._located
+
+    def _look(self) -> Located | None:
+        running = refreshed(self.seat.running) if self.seat else None
+        self.seat = seat_of(running, self.seat.pane) if self.seat and running else self._find_seat()
+        if self.seat:
+            self._known.clear()
+            return self.seat.located
+        return self._newcomer()
+
+    def _find_seat(self) -> Seat | None:
+        if (seat := next_door(self._pane)) or self._pane or self._located:
+            return seat
+        seats = [seat_of(each, None) for each in running_at(os.fspath(self._cwd))]
+        certain = [each for each in seats if each.certain and each.located and each.located.path.exists()]
+        return certain[0] if len(certain) == 1 else None
+
+    def _newcomer(self) -> Located | None:
+        """Only a file that is new counts: clearing a session writes the old file last."""
+        listings = discovery.candidates(self._cwd)
+        if self._located and not self._known:
+            self._known = {each.located[:2] for each in listings}
+        new = [each for each in listings if each.located[:2] not in self._known]
+        newest = discovery.newest(self._cwd, new)
+        settled = time.time() - 60  # a younger file that isn't a session yet may become one
+        self._known.update(each.located[:2] for each in new if newest or each.updated < settled)
+        return newest.located if newest else None

@@ -54,7 +54,7 @@ class Delivery:
 
     def _wait_for_idle(self, patience: float | None) -> Progress | None:
         started, receipt = time.monotonic(), self._with_feed(lambda feed: Receipt(self.order, feed))
-        while not self._route.ready():
+        while not self._route.ready() or self._mid_turn():
             self._tell(Progress("waiting", f"the agent is busy; {self.order.label} goes when it is idle"))
             if self._cancelled.wait(_POLL):
                 return Progress("cancelled", "cancelled; nothing was sent")
@@ -64,6 +64,9 @@ class Delivery:
         if outcome and outcome[0] and self.order.kind == "compact":
             return Progress("cancelled", "not sent: the agent has compacted in the meantime")
         return None
+
+    def _mid_turn(self) -> bool:
+        return self._route.waits_for_turn and self._with_feed(lambda feed: feed.session.mid_turn)
 
     def _send(self, patience: float) -> Progress:
         receipt = self._with_feed(lambda feed: Receipt(self.order, feed))

@@ -17,11 +17,11 @@ class Order(NamedTuple):
     text: str = ""
     rules: int = 0  # how many the text holds
     left_out: tuple[str, ...] = ()
+    suffix: str = " "  # of the command
 
     @property
     def parts(self) -> list[str]:
-        """The space after a command closes the agent's completion menu, which could pick another."""
-        return [part for part in (self.command and f"{self.command} ", self.text) if part]
+        return [part for part in (self.command and self.command + self.suffix, self.text) if part]
 
     @property
     def label(self) -> str:
@@ -38,7 +38,8 @@ class Order(NamedTuple):
 def compact_order(agent: Agent, settings: Settings, at_risk: list[Finding]) -> Order:
     """A command of the user's own is typed as it is."""
     steered = agent.steerable and settings.steer and settings.command in (None, agent.command)
-    return _order("compact", settings.command or agent.command, STEER, at_risk if steered else [])
+    order = _order("compact", settings.command or agent.command, STEER, at_risk if steered else [])
+    return order._replace(suffix=agent.command_suffix)
 
 
 def remind_order(now: list[Finding]) -> Order:

@@ -24,9 +24,9 @@ class Target(NamedTuple):
 
 
 class Seat(NamedTuple):
-    """An agent in a pane, and the session that it is in."""
+    """A running agent, and the session that it is in."""
 
-    pane: Pane
+    pane: Pane | None
     running: Running
     located: Located | None  # None until it writes one
     process: Process
@@ -39,15 +39,18 @@ def is_shell(pane: Pane) -> bool:
 
 def seat(pane: Pane) -> Seat | None:
     running = running_in(pane.pid)
-    if running is None:
-        return None
+    return seat_of(running, pane) if running else None
+
+
+def seat_of(running: Running, pane: Pane | None) -> Seat:
     for process in running.processes:
         if located := running.agent.session_of(process):
             return Seat(pane, running, located, process, certain=True)
     process = running.processes[0]
-    newest = discovery.newest(Path(process.cwd), [running.agent]) if process.cwd else None
-    written_since = newest and newest.updated >= process.started - _CLOCK_SLACK
-    return Seat(pane, running, newest.located if newest and written_since else None, process, certain=False)
+    cwd, since = Path(process.cwd or "/"), process.started - _CLOCK_SLACK
+    written_since = (each for each in discovery.candidates(cwd, [running.agent]) if each.updated >= since)
+    newest = discovery.newest(cwd, written_since)
+    return Seat(pane, running, newest.located if newest else None, process, certain=False)
 
 
 def next_door(pane_id: str | None) -> Seat | None:
@@ -86,11 +89,11 @@ def target_for(agent: Agent, located: Located, pane_id: str | None) -> Target | 
 
 def _search(splitter: Splitter, agent: Agent, located: Located) -> Target:
     seats = [(pane, seat(pane)) for pane in splitter.panes()]
-    own = [found for _, found in seats if found and found.running.agent is agent]
-    for each in own:
+    own = [(pane, found) for pane, found in seats if found and found.running.agent is agent]
+    for pane, each in own:
         if each.located and same_session(each.located, located):
-            return Target(splitter, each.pane, known=each.certain or not has_rival(each.running))
-    guesses = [each.pane for each in own if each.pane.nearby and not each.certain]
+            return Target(splitter, pane, known=each.certain or not has_rival(each.running))
+    guesses = [pane for pane, each in own if pane.nearby and not each.certain]
     guesses += [pane for pane, found in seats if pane.nearby and not found and not is_shell(pane)]
     if not guesses:
         raise NotSent("no pane was found that runs this session; name one with --pane")

@@ -1,6 +1,7 @@
 """Which agent runs in a pane."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import psutil
@@ -27,13 +28,26 @@ def running_in(pid: int | None) -> Running | None:
     return Running(agent, [process for each, process in found if each is agent])
 
 
+def refreshed(running: Running) -> Running | None:
+    """The same processes as they are now, or None if they have ended. Far cheaper than `running_in`."""
+    processes = []
+    for old in running.processes:
+        with suppress(psutil.Error):
+            processes += [new for _, new in _as_agent(psutil.Process(old.pid)) if new.argv == old.argv]
+    return Running(running.agent, processes) if processes else None
+
+
+def running_at(cwd: str | None) -> list[Running]:
+    """The agents that work in a directory, in any terminal."""
+    here = (each for each in psutil.process_iter(["cwd"]) if cwd and each.info["cwd"] == cwd)
+    return [Running(agent, [process]) for each in here for agent, process in _as_agent(each)]
+
+
 def has_rival(running: Running) -> bool:
     """Whether the same agent also runs in the same directory somewhere else."""
-    own, cwd = {each.pid for each in running.processes}, running.processes[0].cwd
-    others = (each for each in psutil.process_iter() if each.pid not in own)
-    return any(
-        agent is running.agent and each.cwd == cwd for other in others for agent, each in _as_agent(other)
-    )
+    own = {each.pid for each in running.processes}
+    others = running_at(running.processes[0].cwd)
+    return any(each.agent is running.agent and each.processes[0].pid not in own for each in others)
 
 
 def _as_agent(process: psutil.Process) -> Iterator[tuple[Agent, Process]]:

@@ -6,6 +6,7 @@ import subprocess
 from abc import ABC, abstractmethod
 
 from compactwatch.agents.base import Agent, Located
+from compactwatch.errors import InputError
 from compactwatch.events import Facts
 from compactwatch.panes.pairing import NotSent, target_for
 from compactwatch.panes.typist import Typist
@@ -20,6 +21,7 @@ class Route(ABC):
 
     name: str  # for "sent to …"
     needs_consent = False
+    waits_for_turn = False  # `ready` can't tell, so go by the session
 
     def ready(self) -> bool:
         """False while the agent is busy."""
@@ -54,6 +56,7 @@ class ProgramRoute(Route):
     """The agent's own command-line client."""
 
     needs_consent = True
+    waits_for_turn = True
 
     def __init__(self, argv: list[str]) -> None:
         self._argv = argv
@@ -83,7 +86,10 @@ def route_to(
     """None if nothing but the clipboard is left. `message` is None for the agent's compact command."""
     if facts.subagent:
         raise NotSent("this is a subagent's session, which takes no commands")
-    argv = None if pane else agent.program(located, facts, message)
+    try:
+        argv = None if pane else agent.program(located, facts, message)
+    except InputError as error:
+        raise NotSent(str(error)) from None
     try:
         target = target_for(agent, located, pane)
     except NotSent:

@@ -70,11 +70,18 @@ class Auditor:
         cycle = Cycle(self._session)
         last = {each.rule: each for each in self.audit(cycle.number).findings} if cycle.opening else {}
         gap = hidden_compaction(self._session)
+        remaining = self._remaining(cycle) if self._session.hidden else None
         findings = []
         for rule in self._rules():
             if not rule.stands:
                 continue
             finding = self._now(rule, last.get(rule), cycle)
+            trimmed = remaining and finding.verdict == "resent" and "option" not in rule.homes
+            if remaining and trimmed and remaining.holding(rule) is None:
+                reason = "the message that held it was dropped from the context"
+                finding = Finding(
+                    rule, finding.in_summary or "lost", finding.in_summary, finding.evidence, reason
+                )
             if gap and rule.said_at < gap.step and finding.verdict not in HARMED:
                 finding = finding._replace(verdict="unknown", reason="a skipped record may be a compaction")
             findings.append(finding)
@@ -139,6 +146,10 @@ class Auditor:
         return last._replace(
             verdict="resent", place=place, reason=f"its words are in {place}", restored=restored
         )
+
+    def _remaining(self, cycle: Cycle) -> Carriers:
+        entries = cycle.last_request().entries(self._session)
+        return Carriers(self._session, self._text, (at for at in entries if gives_rules(self._session, at)))
 
     def _said_since(self, cycle: Cycle) -> Carriers:
         """What the operator, a hook or a file has said in this cycle."""

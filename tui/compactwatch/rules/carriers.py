@@ -36,7 +36,7 @@ def _states(text: str, words: str) -> bool:
 
 
 class Carriers:
-    """Some entries, read once to look for many rules. What gives rules is searched before what echoes them."""
+    """Some entries, read once to look for many rules. Those that give rules come before echoes."""
 
     def __init__(self, session: Session, text: Callable[[int], str], entries: Iterable[int] = ()) -> None:
         self._session = session

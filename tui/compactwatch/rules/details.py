@@ -19,8 +19,9 @@ _ERROR = re.compile(
     r"(?m)^.{0,60}?(?:\w{0,40}(?:Error|Exception):|\b(?:error(?:\[\w+\]| \w+)?|fatal|panic):|FAILED ).*"
 )
 _NUMBER = re.compile(
-    r"(?i)(?:\b[a-z]{3,20} )?(?<![\w.,/:#-])"
-    r"([$€£]\d[\d,.]{0,15}\b|v?\d{1,4}\.\d{1,4}(?:\.\d{1,4})+|\d[\d,.]{0,15} ?(?:%|(?:ms|s|[kmg]i?b|px)\b)|\d{3,12}\b)"
+    r"(?i)(?:\b[a-z]{3,20} )?(?<![\w.,/:#~-])(?<!line )(?<!lines )"
+    r"([$€£]\d[\d,.]{0,15}\b|v?\d{1,4}\.\d{1,4}(?:\.\d{1,4})+"
+    r"|\d[\d,.]{0,15} ?(?:%|(?:ms|s|[kmg]i?b|px)\b)|\d{1,3}(?:,\d{3})+|\d{3,12}\b)"
     r"(?![\w/-])(?: [a-z]{3,20}\b)?"
 )
 _SEARCHED = 20_000  # characters of each message

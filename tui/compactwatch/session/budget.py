@@ -63,7 +63,8 @@ def measure(session: Session, defaults: Defaults, settings: Settings, count: Cou
     cycle = Cycle(session)
     used, added, source = _size(cycle, count)
     limit, limit_source = _window(session, defaults, settings)
-    trigger, trigger_source = _trigger(session, defaults, settings, limit)
+    default = None if limit_source in ("assumed", "inferred") else defaults.trigger(session.facts, limit)
+    trigger, trigger_source = _trigger(session, default, settings, limit)
     warn, hard = WARN * limit, HARD * limit
     if trigger:
         warn, hard = min(warn, _WARN_OF_TRIGGER * trigger), min(hard, _HARD_OF_TRIGGER * trigger)
@@ -83,7 +84,7 @@ def _size(cycle: Cycle, count: Count) -> tuple[int | None, int, Literal["reporte
             start -= 1
         reply = sum(session.entries.tokens[start : reading.entry])  # some agents log the output count early
         later = count(session.sent(range(reading.entry, cycle.span.stop)))
-        return reading.tokens, max(reading.output, reply) + later, "reported"
+        return reading.tokens, later + (0 if reading.with_reply else max(reading.output, reply)), "reported"
     if session.facts.sizeless:
         return None, 0, None
     if cycle.opening and (after := cycle.opening.event.tokens_after):
@@ -107,7 +108,7 @@ def _window(
 
 
 def _trigger(
-    session: Session, defaults: Defaults, settings: Settings, limit: int
+    session: Session, default: int | None, settings: Settings, limit: int
 ) -> tuple[int | None, Literal["setting", "reported", "default", "observed"] | None]:
     if settings.auto_compact_at:
         return settings.auto_compact_at, "setting"
@@ -115,7 +116,6 @@ def _trigger(
         return None, None
     if session.facts.trigger:
         return session.facts.trigger, "reported"
-    default = defaults.trigger(session.facts, limit)
     smallest = min(_automatic(session), default=None)
     if smallest is None:
         return (default, "default") if default else (None, None)

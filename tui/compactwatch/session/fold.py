@@ -6,6 +6,7 @@ from typing import Any
 
 from compactwatch.events import (
     Branch,
+    Cause,
     Compaction,
     Event,
     Facts,
@@ -42,6 +43,7 @@ class Session:
         self.gaps: Track[Gap] = Track()
         self.held: dict[int, Message] = {}  # the entries that can't be read again from a record
         self.trimmed: set[str] = set()  # calls whose results were dropped
+        self.hidden: dict[int, int] = {}  # other entries that were dropped, and the step that did it
         self.failures: list[str] = []
         self.skipped_lines = 0
         self.peak = 0  # the largest request that the present model took
@@ -82,8 +84,25 @@ class Session:
 
     def sent(self, span: range) -> Iterator[int]:
         """The entries in `span` that went to the model on the live branch."""
-        kinds, steps, is_live = self.entries.kinds, self.entries.steps, self.branches.is_live
-        return (at for at in span if kinds[at] not in _UNSENT and (not self.forks or is_live(steps[at])))
+        kinds = self.entries.kinds
+        sent = (at for at in span if kinds[at] not in _UNSENT)
+        return filter(self.is_live, sent) if self.forks or self.hidden else sent
+
+    def is_live(self, entry: int) -> bool:
+        """Neither abandoned by a rewind nor dropped by a trim."""
+        is_live = self.branches.is_live
+        return is_live(self.entries.steps[entry]) and not (
+            entry in self.hidden and is_live(self.hidden[entry])
+        )
+
+    @property
+    def mid_turn(self) -> bool:
+        """Whether the file shows the agent at work. A screen, where we can read one, knows better."""
+        last = self.readings.live[-1] if self.readings.live else None
+        start = max(last.entry if last else 0, self.boundaries.live[-1].entry if self.boundaries.live else 0)
+        if self.entries.kinds.rfind(Kind.USER, start) > self.entries.kinds.rfind(Kind.ASSISTANT, start):
+            return True
+        return last is not None and last.entry == start and not last.ends_turn
 
     def is_reply(self, entry: int) -> bool:
         return self.entries.kinds[entry] in _REPLY
@@ -130,7 +149,9 @@ class Session:
             last = self.readings.live[-1]
             last.entry, last.tokens, last.output = len(self.entries), usage.tokens, usage.output
         else:
-            self.readings.add(Reading(self.step, len(self.entries), usage.tokens, usage.output))
+            self.readings.add(
+                Reading(self.step, len(self.entries), usage.tokens, usage.output, usage.with_reply)
+            )
         self._reply = usage.reply
         if usage.tokens > self.peak:
             self.peak = usage.tokens
@@ -146,7 +167,14 @@ class Session:
         self.boundaries.add(boundary)
         self._reply, self._cycle_start = "", entry
 
+    def _cause(self, cause: Cause) -> None:
+        if self.boundaries.live:
+            boundary = self.boundaries.live[-1]
+            boundary.event = boundary.event._replace(trigger=cause.trigger)
+
     def _trim(self, trim: Trim) -> None:
+        for step in (self._nodes[id] for id in trim.nodes if id in self._nodes):
+            self.hidden.update(dict.fromkeys(self.entries.of_steps(step, step + 1), self.step))
         self._hold(Message(Kind.TRIM, trim.text))
         self.trimmed.update(trim.calls)
 
@@ -192,6 +220,7 @@ _HANDLERS: dict[type, Any] = {
     Instruction: Session._instruction,
     Usage: Session._usage,
     Compaction: Session._compaction,
+    Cause: Session._cause,
     Trim: Session._trim,
     Node: Session._node,
     Branch: Session._branch,

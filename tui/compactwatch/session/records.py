@@ -9,13 +9,14 @@ from compactwatch.text import moment
 class Reading:
     """The reported size of one model call."""
 
-    __slots__ = ("ends_turn", "entry", "output", "step", "tokens")
+    __slots__ = ("ends_turn", "entry", "output", "step", "tokens", "with_reply")
 
-    def __init__(self, step: int, entry: int, tokens: int, output: int) -> None:
+    def __init__(self, step: int, entry: int, tokens: int, output: int, with_reply: bool) -> None:
         self.step = step
         self.entry = entry  # the first entry after the reply
         self.tokens = tokens
         self.output = output
+        self.with_reply = with_reply
         self.ends_turn = False
 
 

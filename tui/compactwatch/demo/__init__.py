@@ -1,0 +1,1 @@
+"""A make-believe agent that writes a plain session, for `compactwatch demo`."""
