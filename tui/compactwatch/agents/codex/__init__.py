@@ -49,5 +49,10 @@ class Codex(Agent):
 
         return places.session_of(process)
 
+    def look(self, screen: Screen, process: Process | None) -> Look:
+        from compactwatch.agents.codex import pane
+
+        return pane.look(screen)
+
 
 AGENT = Codex()

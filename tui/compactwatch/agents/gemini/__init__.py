@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from compactwatch.agents.base import Agent, Located, Reader, home
+from compactwatch.agents.base import Agent, Located, Process, Reader, home
 from compactwatch.agents.screen import Look, Screen
 from compactwatch.events import Facts
 from compactwatch.sources.base import Record
@@ -50,6 +50,11 @@ class Gemini(Agent):
         from compactwatch.agents.gemini import places
 
         return places.sessions(cwd)
+
+    def look(self, screen: Screen, process: Process | None) -> Look:
+        from compactwatch.agents.gemini import pane
+
+        return pane.look(screen)
 
 
 AGENT = Gemini()

@@ -1,19 +1,76 @@
-"""Not read yet."""
+"""Qwen Code."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from compactwatch.agents.base import Agent, Reader
+from compactwatch.agents.base import Agent, Located, Process, Reader, home
+from compactwatch.agents.fields import mapping
+from compactwatch.agents.screen import Look, Screen
+from compactwatch.events import Facts
 from compactwatch.sources.base import Record
 
+_TRIGGER = 0.85  # of the window
+_RESERVE = 33_000
 
-class Unread(Agent):
-    name = title = "qwen"
+
+def folder() -> Path:
+    return home("QWEN_HOME", ".qwen")
+
+
+def projects() -> Path:
+    return home("QWEN_RUNTIME_DIR", str(folder())) / "projects"
+
+
+def trigger_at(limit: int, share: float = _TRIGGER) -> int:
+    return min(int(share * limit), limit - _RESERVE) if limit > _RESERVE else int(share * limit)
+
+
+class Qwen(Agent):
+    name = "qwen"
+    title = "Qwen Code"
+    command = "/compress"
+    programs = ("qwen",)
 
     def recognises(self, head: list[Record], path: Path) -> bool:
-        return False
+        return any(
+            "uuid" in each
+            and (
+                "parts" in mapping(each.get("message"))
+                or (each.get("type") == "system" and "systemPayload" in each)
+            )
+            for each in head
+        )
 
     def reader(self, path: Path | None) -> Reader:
-        raise NotImplementedError
+        from compactwatch.agents.qwen.reader import QwenReader
+
+        return QwenReader(path)
+
+    def trigger(self, facts: Facts, limit: int) -> int | None:
+        """Unknown unless the session states the window that Qwen Code believes in."""
+        return trigger_at(facts.limit) if facts.limit else None
+
+    def folders(self) -> list[Path]:
+        return [projects()]
+
+    def sessions(self, cwd: Path | None) -> Iterable[Located]:
+        from compactwatch.agents.qwen import places
+
+        return places.sessions(cwd)
+
+    def runs(self, argv: Sequence[str]) -> bool:
+        script = next((word for word in argv[1:] if not word.startswith("-")), "")
+        return super().runs(argv) or script.endswith(("qwen-code/cli.js", "qwen-code/cli-entry.js"))
+
+    def session_of(self, process: Process) -> Located | None:
+        from compactwatch.agents.qwen import places
+
+        return places.session_of(process)
+
+    def look(self, screen: Screen, process: Process | None) -> Look:
+        from compactwatch.agents.qwen import pane
+
+        return pane.look(screen)
 
 
-AGENT = Unread()
+AGENT = Qwen()

@@ -1,0 +1,32 @@
+"""Read Qwen Code's screen: a `>` prompt between two rules, above a short footer."""
+
+import re
+
+from compactwatch.agents.screen import Look, Screen
+
+_RULE = r"─{8,}|─{2,} .* ─+$"
+_PLACEHOLDER = "Type your message or @path/to/file"
+_DIALOG = r"(?m)^[\s│]*› \d+\. |Waiting for user confirmation|Enter to select|Esc to close"
+_WORKING = r"· esc to cancel\)|Enter to steer|[\u2801-\u28ff] Compressing"
+_FOOTER_LINES = 14  # also room for the list of commands
+_ABOVE = 3
+
+
+def look(screen: Screen) -> Look:
+    lines = screen.lines
+    rules = [at for at, line in enumerate(lines) if re.match(_RULE, line)]
+    top, bottom = rules[-2:] if len(rules) > 1 else (0, 0)
+    footer = [line for line in lines[bottom + 1 :] if line.strip()]
+    boxed = bottom > top + 1 and len(footer) <= _FOOTER_LINES
+    if screen.title.startswith("✳") or re.search(_DIALOG, "\n".join(footer[-_FOOTER_LINES:])):
+        return Look("asking", why="a dialog")
+    if boxed and lines[top + 1].startswith("!"):
+        return Look("unknown", why="it is in shell mode")
+    if not boxed or not lines[top + 1].startswith((">", "*")):
+        return Look("unknown", why="its prompt box is not on screen")
+    shown = " ".join(" ".join(line[2:] for line in lines[top + 1 : bottom]).replace("\u200b", "").split())
+    if not shown:
+        return Look("unknown", why="its prompt holds blank lines")
+    near = "\n".join([*[line for line in lines[:top] if line.strip()][-_ABOVE:], *footer])
+    busy = screen.title.startswith("◐") or re.search(_WORKING, near)
+    return Look("busy" if busy else "idle", "" if shown == _PLACEHOLDER else shown)

@@ -1,0 +1,160 @@
+"""Qwen Code's records as events."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from compactwatch.agents.base import Reader
+from compactwatch.agents.disk import on_disk
+from compactwatch.agents.fields import count, mapping, mappings, string, when
+from compactwatch.agents.gemini import parts
+from compactwatch.agents.qwen import places, trigger_at
+from compactwatch.events import (
+    Branch,
+    Compaction,
+    Event,
+    Facts,
+    Failure,
+    Kind,
+    Message,
+    Node,
+    Time,
+    Trigger,
+    Trim,
+    TurnEnd,
+    Usage,
+)
+from compactwatch.sources.base import Record
+
+_CAVEAT = "Qwen Code doesn't log its system prompt or instruction files; any shown were read from disk."
+_TRAILER = "Resume the prior task using the summary above."
+_CLEARED = "[Old tool result content cleared]"
+_STEERING = "mid_turn_user_message"
+_DONE = 1  # compressionStatus
+_LONGEST_SUMMARISED = 4  # the summary, an acknowledgement, restored files and a running call
+_TRIGGERS: dict[str, Trigger] = {
+    "manual": "manual",
+    "token_limit": "auto",
+    "image_overflow": "overflow",
+    "payload_overflow": "overflow",
+}
+
+
+class QwenReader(Reader):
+    def __init__(self, path: Path | None = None) -> None:
+        super().__init__(path)
+        self._started = False
+        self._subagent = False
+        self._threshold = 0.0
+        self._model: tuple[str, int] = ("", 0)
+        self._unanswered: list[str] = []  # Nodes of the message that is on its way to the model
+
+    def read(self, record: Record) -> Iterator[Event]:
+        kind, id, time = record.get("type"), string(record.get("uuid")), when(record.get("timestamp"))
+        if record.get("subtype") == "rewind":
+            yield Branch(string(record.get("parentUuid")) or None)
+            self._unanswered.clear()
+            if not record.get("parentUuid"):
+                self._started = False  # the instruction files went with the first prompt
+        if not self._started and id:
+            yield from self._start(record)
+        if record.get("isSidechain") is True and not self._subagent:
+            return
+        content = parts.of(mapping(record.get("message")).get("parts"))
+        if kind == "assistant":
+            self._unanswered.clear()
+            yield from self._assistant(record, content, time)
+        elif kind == "tool_result":
+            self._unanswered.append(id)
+            yield from parts.results(content, time)
+        elif kind == "user":
+            if not record.get("subtype"):
+                self._unanswered.clear()
+            self._unanswered.append(id)
+            yield from self._user(record, content, time)
+        elif kind == "system":
+            yield from self._system(record.get("subtype"), mapping(record.get("systemPayload")), time)
+        if id:
+            yield Node(id)
+
+    def _start(self, record: Record) -> Iterator[Event]:
+        self._started, self._subagent = True, record.get("isSidechain") is True
+        cwd = string(record.get("cwd")) or None
+        id, version = string(record.get("sessionId")) or None, string(record.get("version")) or None
+        yield Facts(id=id, cwd=cwd, version=version, subagent=self._subagent, caveat=_CAVEAT)
+        if self.path:
+            self._threshold = places.threshold(cwd)
+            yield from on_disk(places.instruction_files(cwd))
+
+    def _assistant(self, record: Record, content: list[Record], time: Time) -> Iterator[Event]:
+        model, limit = string(record.get("model")), count(record.get("contextWindowSize"))
+        if (model, limit) != self._model:
+            self._model = model, limit
+            trigger = trigger_at(limit, self._threshold) or None
+            yield Facts(model=model or None, limit=limit or None, trigger=trigger)
+        yield from parts.replies(content, time)
+        usage = mapping(record.get("usageMetadata"))
+        yield Usage(count(usage.get("promptTokenCount")), count(usage.get("candidatesTokenCount")))
+        if not any("functionCall" in part for part in content):
+            yield TurnEnd()
+
+    def _user(self, record: Record, content: list[Record], time: Time) -> Iterator[Event]:
+        subtype, shown = (
+            record.get("subtype"),
+            string(mapping(record.get("systemPayload")).get("displayText")),
+        )
+        by_operator = record.get("provenance") in (None, "real_user") and not record.get("isSidechain")
+        if not by_operator or subtype not in (None, _STEERING):
+            yield Message(
+                Kind.INJECTED, parts.text(content), string(subtype).replace("_", " ") or "note", time=time
+            )
+        elif subtype == _STEERING:
+            yield Message(Kind.USER, shown or parts.text(content), "queued", time=time)
+        else:
+            yield from parts.prompt(content, shown, time)
+
+    def _system(self, subtype: object, payload: Record, time: Time) -> Iterator[Event]:
+        if subtype == "chat_compression":
+            yield from self._compression(mapping(payload.get("info")), payload.get("compressedHistory"), time)
+        elif subtype == "custom_title":
+            yield Facts(title=string(payload.get("customTitle")) or None)
+        elif subtype == "slash_command" and string(payload.get("rawCommand")).split()[:1] in (
+            ["/compress"],
+            ["/summarize"],
+        ):
+            for item in mappings(payload.get("outputHistoryItems")):
+                status = mapping(item.get("compression")).get("compressionStatus")
+                if item.get("type") == "error" or status not in (None, _DONE):
+                    yield Failure(string(item.get("text")) or "Qwen Code kept the history as it was")
+
+    def _compression(self, info: Record, history: object, time: Time) -> Iterator[Event]:
+        if info.get("compressionStatus") not in (None, _DONE):
+            yield Failure("Qwen Code kept the history as it was")
+            return
+        messages = [(string(each.get("role")), parts.of(each.get("parts"))) for each in mappings(history)]
+        trigger = _TRIGGERS.get(string(info.get("triggerReason")), "unknown")
+        if trigger == "manual" and _only_trimmed([content for _, content in messages]):
+            results = (result for _, content in messages for result in parts.results(content, time))
+            yield Trim(
+                "Old tool output cleared", tuple(each.call for each in results if _CLEARED in each.text)
+            )
+            return
+        # It compacts by itself just before it sends a message, which is logged first and then sent whole.
+        keep = tuple(self._unanswered) if trigger in ("auto", "overflow") else ()
+        before = None if info.get("originalTokenCountIsEstimated") else count(info.get("originalTokenCount"))
+        unsure = not messages or (trigger == "unknown" and bool(self._unanswered))
+        yield Compaction(time, trigger, before or None, keep=keep, keep_unknown=unsure)
+        if messages:
+            text = parts.text(messages[0][1])
+            summary = (text.rpartition(_TRAILER)[0] or text).strip().removeprefix("[Summary unavailable]")
+            yield Message(Kind.SUMMARY, summary, time=time)
+        for role, content in messages[1:]:
+            yield from parts.retained(content, role, time)
+
+
+def _only_trimmed(messages: list[list[Record]]) -> bool:
+    """/compress-fast writes the same record, with the whole chat where a new summary would be."""
+    first = parts.text(messages[0]) if messages else ""
+    if first.startswith("<system-reminder>") and not parts.is_snapshot(first):
+        return True
+    has_results = any("functionResponse" in part for content in messages for part in content)
+    return _TRAILER in first and (has_results or len(messages) > _LONGEST_SUMMARISED)
