@@ -1,0 +1,193 @@
+"""The real pi against a scripted model: the last release of its first package, and a current one."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from e2e.npm_agent import PORT, URL, rig
+
+pytestmark = pytest.mark.e2e
+
+STANDIN = Path(__file__).parents[3] / "shared/agents/pi-openclaw-cursor/standin.py"
+PROGRAMS = Path(os.environ.get("COMPACTWATCH_E2E_DIR") or Path(tempfile.gettempdir(), "compactwatch-e2e"))
+PACKAGES = {"0.73.1": "@mariozechner/pi-coding-agent", "1.10.0": "@earendil-works/pi-coding-agent"}
+NODE = (22, 19)
+FILE_RULE = "Use British spelling in every note."
+KEPT, DROPPED = "Never push to the release branch.", "Always answer in French."
+PROVIDER = {
+    "baseUrl": f"{URL}/v1",
+    "api": "openai-completions",
+    "apiKey": "dummy",
+    "models": [{"id": "standin-1", "contextWindow": 32_000, "maxTokens": 2000}],
+}
+SETTINGS = {
+    "defaultProvider": "standin",
+    "defaultModel": "standin-1",
+    "enableInstallTelemetry": False,
+    "compaction": {"reserveTokens": 8000, "keepRecentTokens": 3000},
+}
+
+
+def install(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    if done.returncode:
+        pytest.skip(f"{command[0]} can't install {command[-1]}: {done.stderr[-200:]}")
+
+
+def node_folder():
+    if node := shutil.which("node"):
+        version = subprocess.check_output([node, "-v"], text=True)
+        if tuple(map(int, re.findall(r"\d+", version))) >= NODE:
+            return Path(node).parent
+    prefix = PROGRAMS / "pi-node"
+    if not (prefix / "bin/node").exists():
+        if not shutil.which("micromamba"):
+            pytest.skip("pi needs Node 22.19 or later, or micromamba to install it")
+        install("micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", "nodejs>=22.19,<23")
+    return prefix / "bin"
+
+
+@pytest.fixture(scope="module", params=PACKAGES)
+def programs(request):
+    if not STANDIN.exists():
+        pytest.skip("the stand-in in ../shared/agents is absent")
+    if missing := [each for each in ("tmux", "node", "unshare", "ip") if not shutil.which(each)]:
+        pytest.skip(f"{missing[0]} is not installed")
+    if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:
+        pytest.skip("unshare can't make a network namespace here")
+    node, prefix = node_folder(), PROGRAMS / f"pi-{request.param}"
+    if not (prefix / "node_modules/.bin/pi").exists():
+        env = {**os.environ, "PATH": f"{node}{os.pathsep}{os.environ['PATH']}"}
+        package = f"{PACKAGES[request.param]}@{request.param}"
+        install("npm", "install", "--ignore-scripts", "--prefix", prefix, package, env=env)
+    return f"{node}{os.pathsep}{prefix / 'node_modules/.bin'}"
+
+
+@pytest.fixture
+def pi(programs):
+    """Idle, with rules given and enough history to compact."""
+    with rig(programs, {"PI_OFFLINE": "1"}) as made:
+        made.write(".pi/agent/models.json", json.dumps({"providers": {"standin": PROVIDER}}))
+        made.write(".pi/agent/settings.json", json.dumps(SETTINGS))
+        made.write("api/AGENTS.md", f"- {FILE_RULE}\n")
+        made.write("api/chapter.md", "The garden needs water, and the shed needs a coat of paint.\n" * 280)
+        made.serve([sys.executable, str(STANDIN), str(PORT), "requests.jsonl"])
+        made.start("pi")
+        made.until(lambda: "%/32k" in made.screen())
+        for prompt in (f"{KEPT} {DROPPED}", "read chapter.md", "read chapter.md"):
+            turn(made, prompt)
+        yield made
+
+
+def records(pi):
+    files = sorted(pi.home.glob(".pi/agent/sessions/*/*.jsonl"))
+    return [json.loads(line) for line in files[-1].read_text().split("\n")[:-1]] if files else []
+
+
+def stops(pi):
+    return [stop for each in records(pi) if (stop := each.get("message", {}).get("stopReason"))]
+
+
+def turn(pi, prompt):
+    before = stops(pi).count("stop")
+    pi.say(prompt)
+    pi.until(lambda: stops(pi).count("stop") > before)
+
+
+def requests(pi, summary):
+    log = map(json.loads, (pi.root / "requests.jsonl").read_text().splitlines())
+    return [each for each in log if each["summary"] == summary]
+
+
+def report(pi):
+    path = max(pi.home.glob(".pi/agent/sessions/*/*.jsonl"))
+    done = pi.compactwatch("report", path, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def verdicts(pi):
+    return {each["text"]: each["verdict"] for each in report(pi)["rules"]}
+
+
+def compact(pi):
+    done = pi.compactwatch("compact", "--timeout", "60")
+    assert done.returncode == 0, done.stderr + pi.screen()
+    return done.stdout
+
+
+def steering(pi):
+    """What the summariser was asked besides the conversation."""
+    prompts = [json.dumps(each["body"]["messages"][-1]) for each in requests(pi, summary=True)]
+    return "".join(each.rpartition("</conversation>")[2] for each in prompts)
+
+
+def test_idle_compacts_with_steering_and_the_audit_matches_the_next_request(pi):
+    context = report(pi)["context"]
+    assert context["used"] == requests(pi, summary=False)[-1]["prompt_tokens"]
+    assert (context["limit"], context["auto_compact_at"]) == (32_000, 24_000)
+    assert "compacted" in compact(pi)
+    assert KEPT in steering(pi) and DROPPED in steering(pi) and FILE_RULE not in steering(pi)
+    assert report(pi)["context"]["source"] == "estimated"
+
+    turn(pi, "Carry on.")
+    request = requests(pi, summary=False)[-1]
+    assert verdicts(pi) == {KEPT: "kept", DROPPED: "lost", FILE_RULE: "resent"}
+    assert [rule in json.dumps(request) for rule in (KEPT, DROPPED, FILE_RULE)] == [True, False, True]
+    assert [each["tokens_after"] for each in report(pi)["compactions"]] == [request["prompt_tokens"]]
+
+    done = pi.compactwatch("remind", "--timeout", "60")
+    assert done.returncode == 0, done.stderr
+    pi.until(lambda: DROPPED in json.dumps(requests(pi, summary=False)[-1]))
+    assert verdicts(pi)[DROPPED] == "resent"
+
+
+def test_steering_that_the_editor_folds_arrives_whole(pi):
+    rules = [f"Never rename the folder chapters/part-{number} or anything in it." for number in range(30)]
+    for prompt in (" ".join(rules), "read chapter.md", "read chapter.md"):
+        turn(pi, prompt)
+    compact(pi)
+    assert [rule for rule in rules if rule not in steering(pi)] == []
+
+
+def test_busy_waits_and_the_turn_is_not_aborted(pi):
+    pi.say("SLOW")
+    pi.until(lambda: "Working" in pi.screen())
+    assert "busy" in compact(pi)
+    *_, reply, compaction = records(pi)
+    assert (reply["message"]["stopReason"], compaction["type"]) == ("stop", "compaction")
+    assert "aborted" not in stops(pi)
+
+
+@pytest.mark.parametrize(
+    ("keys", "shown", "why"),
+    [(["half typed"], "half typed", "draft"), (["/settings", "Enter"], "Type to search", "dialog")],
+)
+def test_nothing_is_typed_into_a_draft_or_a_dialog(pi, keys, shown, why):
+    for key in keys:
+        pi.keys(key)
+    pi.until(lambda: shown in pi.screen())
+    before = pi.screen(), records(pi)
+    done = pi.compactwatch("compact", "--timeout", "5")
+    assert done.returncode == 1 and why in done.stderr
+    assert (pi.screen(), records(pi)) == before
+    assert requests(pi, summary=True) == []
+
+
+def test_failing_compaction_is_a_stall_and_is_never_called_done(pi):
+    for prompt in ("BREAK-SUMMARY", *["read chapter.md"] * 4, "Still there?"):
+        turn(pi, prompt)
+    assert [each["kind"] for each in report(pi)["alerts"]] == ["stalled"]
+    done = pi.compactwatch("compact", "--timeout", "5")
+    assert done.returncode == 1 and "not confirmed" in done.stderr
+
+
+def test_overflow_is_named(pi):
+    turn(pi, "OVERFLOW please")
+    assert [each["trigger"] for each in report(pi)["compactions"]] == ["overflow"]
