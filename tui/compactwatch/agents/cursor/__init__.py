@@ -1,19 +1,74 @@
-"""Not read yet."""
+"""Cursor: the stores of its CLI and its IDE, and the transcript that both write."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from compactwatch.agents.base import Agent, Reader
+from compactwatch.agents.base import Agent, Located, Process, Reader
+from compactwatch.agents.fields import mapping
+from compactwatch.agents.screen import Look, Screen
 from compactwatch.sources.base import Record
 
+if TYPE_CHECKING:
+    from sqlite3 import Connection
 
-class Unread(Agent):
-    name = title = "cursor"
+    from compactwatch.sources.database import Store
+
+
+class Cursor(Agent):
+    name = "cursor"
+    title = "Cursor"
+    command = "/summarize"
+    programs = ("cursor-agent",)
+    confirm = True
 
     def recognises(self, head: list[Record], path: Path) -> bool:
-        return False
+        return any(
+            record.get("role") in ("user", "assistant")
+            and "content" in mapping(record.get("message"))
+            and not record.keys() & {"type", "content"}
+            for record in head
+        )
 
     def reader(self, path: Path | None) -> Reader:
-        raise NotImplementedError
+        from compactwatch.agents.cursor.reader import CursorReader
+
+        return CursorReader(path)
+
+    def stored(self, path: Path, connection: Connection) -> list[Located] | None:
+        from compactwatch.agents.cursor.stores import sessions_in
+
+        return sessions_in(path, connection)
+
+    def store(self, located: Located) -> Store:
+        from compactwatch.agents.cursor.stores import Chat
+
+        return Chat(located.id or "")
+
+    def folders(self) -> list[Path]:
+        from compactwatch.agents.cursor import places
+
+        return [*places.chat_folders(), places.projects(), places.ide_store().parent]
+
+    def sessions(self, cwd: Path | None) -> Iterable[Located]:
+        from compactwatch.agents.cursor import places
+
+        return places.sessions(cwd)
+
+    def runs(self, argv: Sequence[str]) -> bool:
+        """It also runs as `agent`, a name that says nothing without the path of its script."""
+        return super().runs(argv) or any("/cursor-agent/versions/" in word for word in argv[:3])
+
+    def session_of(self, process: Process) -> Located | None:
+        stores = {path for path in map(Path, process.files) if path.match("chats/*/*/store.db")}
+        return Located(stores.pop()) if len(stores) == 1 else None
+
+    def look(self, screen: Screen, process: Process | None) -> Look:
+        from compactwatch.agents.cursor.pane import look
+
+        return look(screen)
 
 
-AGENT = Unread()
+AGENT = Cursor()

@@ -1,19 +1,78 @@
-"""Not read yet."""
+"""OpenCode."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from compactwatch.agents.base import Agent, Reader
+from compactwatch.agents.base import Agent, Located, Process, Reader, home
+from compactwatch.agents.screen import Look, Screen
+from compactwatch.errors import InputError
+from compactwatch.events import Facts
 from compactwatch.sources.base import Record
 
+if TYPE_CHECKING:
+    from sqlite3 import Connection
 
-class Unread(Agent):
-    name = title = "opencode"
+    from compactwatch.sources.database import Store
+
+
+class OpenCode(Agent):
+    name = "opencode"
+    title = "OpenCode"
+    programs = ("opencode", ".opencode")
+    command_suffix = ""  # a space closes the menu that runs the command, and Enter then sends it to the model
 
     def recognises(self, head: list[Record], path: Path) -> bool:
         return False
 
     def reader(self, path: Path | None) -> Reader:
-        raise NotImplementedError
+        from compactwatch.agents.opencode.reader import OpenCodeReader
+
+        return OpenCodeReader(path)
+
+    def stored(self, path: Path, connection: Connection) -> list[Located] | None:
+        from compactwatch.agents.opencode.store import sessions_in
+
+        return sessions_in(path, connection)
+
+    def store(self, located: Located) -> Store:
+        from compactwatch.agents.opencode.store import Messages
+
+        return Messages(located.id or "")
+
+    def window(self, facts: Facts) -> int | None:
+        from compactwatch.agents.opencode.config import limits
+
+        return limits(facts).window or super().window(facts)
+
+    def trigger(self, facts: Facts, limit: int) -> int | None:
+        from compactwatch.agents.opencode.config import limits
+
+        trigger = limits(facts).trigger
+        return trigger if trigger and trigger < limit else None
+
+    def folders(self) -> list[Path]:
+        return [home("XDG_DATA_HOME", ".local", "share") / "opencode"]
+
+    def sessions(self, cwd: Path | None) -> Iterable[Located]:
+        folder = self.folders()[0]
+        chosen = folder / home("OPENCODE_DB", str(folder / "opencode.db"))
+        for path in filter(Path.is_file, dict.fromkeys([chosen, *sorted(folder.glob("opencode*.db"))])):
+            from compactwatch.sources.database import connected
+
+            try:
+                with connected(path) as connection:
+                    found = self.stored(path, connection) or []
+            except InputError:
+                found = [Located(path)]  # opening it tells the operator what is wrong
+            yield from found
+
+    def look(self, screen: Screen, process: Process | None) -> Look:
+        from compactwatch.agents.opencode.pane import look
+
+        return look(screen)
 
 
-AGENT = Unread()
+AGENT = OpenCode()

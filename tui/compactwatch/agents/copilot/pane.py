@@ -1,0 +1,34 @@
+"""Read Copilot CLI's screen: a prompt between two rules, with a status line below."""
+
+import re
+
+from compactwatch.agents.screen import Look, Screen
+
+_RULE = r"─{8,}$"
+_DIALOG = r"(?mi)^[│ ]*❯ +\d+\. |enter to (select|confirm)|esc to cancel"
+_WORKING = r"\s*[○◎◉●∙] \S"
+_COMPACTING = r"(?m)^\s*[○◎◉●∙] Compacting conversation"
+_ARGUMENT_HINT = " [focus instructions]"  # follows `/compact `, in no colour of its own on a plain terminal
+_FOOTER_LINES = 4
+_DIALOG_LINES = 20
+
+
+def look(screen: Screen) -> Look:
+    lines = screen.lines
+    rules = [at for at, line in enumerate(lines) if re.match(_RULE, line)]
+    top, bottom = rules[-2:] if len(rules) > 1 else (0, 0)
+    footer = [line for line in lines[bottom + 1 :] if line.strip()]
+    if bottom <= top + 1 or len(footer) > _FOOTER_LINES:
+        if re.search(_DIALOG, screen.last(_DIALOG_LINES)):
+            return Look("asking", why="a dialog")
+        return Look("unknown", why="its prompt box is not on screen")
+    if lines[top + 1].startswith("!"):
+        return Look("unknown", why="it is in shell mode")
+    if re.search(_DIALOG, "\n".join(footer)) and not re.match(_WORKING, footer[0]):
+        return Look("asking", why="a dialog")
+    if not lines[top + 1].startswith("❯"):
+        return Look("unknown", why="its prompt box is not on screen")
+    draft = " ".join(" ".join(line[2:] for line in lines[top + 1 : bottom]).split())
+    above = "\n".join(lines[max(0, top - 4) : top])
+    busy = any(re.match(_WORKING, line) for line in footer) or re.search(_COMPACTING, above)
+    return Look("busy" if busy else "idle", draft.removesuffix(_ARGUMENT_HINT))

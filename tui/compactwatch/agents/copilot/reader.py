@@ -1,0 +1,198 @@
+"""Copilot CLI's events as ours."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from compactwatch.agents import chat
+from compactwatch.agents.base import Reader
+from compactwatch.agents.copilot.prompts import Prompts
+from compactwatch.agents.disk import text_on_disk
+from compactwatch.agents.fields import count, decoded, mapping, mappings, string, text_of, when
+from compactwatch.events import (
+    Branch,
+    Compaction,
+    Event,
+    Facts,
+    Failure,
+    Instruction,
+    Kind,
+    Message,
+    Node,
+    Time,
+    Trigger,
+    Trim,
+    TurnEnd,
+    Usage,
+)
+from compactwatch.sources.base import Record
+from compactwatch.text import plural
+
+_TRIGGERS: dict[str, Trigger] = {"manual": "manual", "threshold": "auto", "context_limit_retry": "overflow"}
+_CONVERSATION = ("", "conversation-agent", "conversation-user")
+_SIZE_PARTS = ("systemTokens", "conversationTokens", "toolDefinitionsTokens")
+_OPENING, _CLOSING = "<custom_instruction>\n", "</custom_instruction>"
+_NO_USAGE = "This release of Copilot logs no usage: the size is an estimate, and may leave out its tools."
+_STARTED = "compaction started"
+
+
+class CopilotReader(Reader):
+    def __init__(self, path: Path | None = None) -> None:
+        super().__init__(path)
+        self._root: Path | None = None
+        self._model, self._limit = "", 0
+        self._usage: Usage | None = None  # logged before the reply that it belongs to
+        self._logs_usage: bool | None = None
+        self._started: Record | None = None  # the compaction under way
+        self._prompts = Prompts()
+        self._count = 0
+        self._built_in: Instruction | None = None
+        self._custom: Instruction | None = None
+
+    def read(self, record: Record) -> Iterator[Event]:
+        kind, data = record.get("type"), mapping(record.get("data"))
+        if record.get("agentId") or data.get("parentToolCallId"):
+            return  # a subagent's, which has a context of its own
+        time = when(record.get("timestamp"))
+        if kind == "user.message":
+            yield from self._prompt(data, time)
+        elif kind == "assistant.message":
+            yield from self._reply(data, time)
+        elif kind == "tool.execution_complete":
+            text = text_of(mapping(data.get("result")).get("content"))
+            text = text or string(mapping(data.get("error")).get("message"))
+            yield chat.result(data.get("toolCallId"), text, data.get("success") is False, time)
+        elif kind == "session.usage_record":
+            yield from self._usage_record(mapping(data.get("usage")))
+        elif kind == "system.message":
+            yield from self._system_message(data)
+        elif kind == "system.notification":
+            yield from self._notification(data, time)
+        elif kind == "skill.invoked":
+            yield Instruction(
+                "file", f"skill {string(data.get('name'))}", string(data.get("content")), "unsure"
+            )
+        elif isinstance(kind, str) and kind.startswith("session."):
+            yield from self._session(kind.removeprefix("session."), data, time)
+
+    def _session(self, kind: str, data: Record, time: Time) -> Iterator[Event]:
+        if kind == "start":
+            context = mapping(data.get("context"))
+            cwd = string(context.get("cwd"))
+            self._root = Path(root) if (root := string(context.get("gitRoot")) or cwd) else None
+            id, version = string(data.get("sessionId")), string(data.get("copilotVersion"))
+            yield Facts(id=id or None, version=version or None, cwd=cwd or None)
+            yield from self._learn(data.get("selectedModel"))
+        elif kind == "model_change":
+            yield from self._learn(data.get("newModel"))
+        elif kind == "compaction_start":
+            self._started = data
+            yield Node(_STARTED)
+            yield from self._learn(limit=data.get("tokenLimit"))
+        elif kind == "compaction_complete":
+            yield from self._learn(limit=data.get("tokenLimit"))
+            yield from self._compaction(data, time)
+        elif kind == "truncation" and (removed := count(data.get("messagesRemovedDuringTruncation"))):
+            self._prompts.doubt()
+            yield Trim(f"{plural(removed, 'old message')} dropped with no summary")
+        elif kind == "context_cleared":
+            self._prompts = Prompts()
+            yield Branch(None)
+            yield from filter(None, (self._built_in, self._custom))
+        elif kind == "error":
+            yield Message(Kind.NOTICE, string(data.get("message")), "error", time=time)
+
+    def _learn(self, model: object = None, limit: object = None) -> Iterator[Facts]:
+        known = self._model, self._limit
+        self._model, self._limit = string(model) or self._model, count(limit) or self._limit
+        if known != (self._model, self._limit):
+            yield Facts(model=self._model or None, limit=self._limit or None)
+
+    def _prompt(self, data: Record, time: Time) -> Iterator[Event]:
+        text, source = string(data.get("content")), string(data.get("source"))
+        self._count += 1
+        self._prompts.add(node := f"prompt {self._count}", len(text))
+        if data.get("isAutopilotContinuation") or source not in ("", "user"):
+            yield Message(Kind.INJECTED, text, source or "autopilot", time=time)
+        elif text.strip():
+            yield Node(node)
+            yield Message(Kind.USER, text, "queued" if data.get("delivery") == "steering" else "", time=time)
+
+    def _usage_record(self, usage: Record) -> Iterator[Event]:
+        if string(usage.get("interactionType")) in _CONVERSATION and not usage.get("parentToolCallId"):
+            if self._logs_usage is False:
+                yield Facts(caveat="")
+            self._logs_usage = True
+            self._usage = Usage(count(usage.get("inputTokens")), count(usage.get("outputTokens")))
+            yield from self._learn(usage.get("model"), usage.get("maxPromptTokens"))
+
+    def _reply(self, data: Record, time: Time) -> Iterator[Event]:
+        yield from self._learn(data.get("model"))
+        if thinking := string(data.get("reasoningText")):
+            yield Message(Kind.THINKING, thinking, time=time)
+        yield from chat.reply(data.get("content"), time)
+        calls = mappings(data.get("toolRequests"))
+        for call in calls:
+            yield chat.call(call.get("name"), call.get("toolCallId"), decoded(call.get("arguments")), time)
+        if self._usage:
+            yield self._usage
+            self._usage = None
+            if not calls:
+                yield TurnEnd()
+        elif self._logs_usage is None:
+            self._logs_usage = False
+            yield Facts(caveat=_NO_USAGE)
+
+    def _compaction(self, data: Record, time: Time) -> Iterator[Event]:
+        started, self._started = self._started, None
+        if data.get("success") is not True or data.get("outcome") not in (None, "applied"):
+            reasons = (
+                string(data.get(name)) for name in ("error", "failureReason", "outcomeReason", "outcome")
+            )
+            yield Failure(next(filter(None, reasons), "no reason was given"))
+            return
+        cause = string(data.get("trigger") or mapping(started).get("trigger"))
+        summary = string(data.get("summaryContent"))
+        whole = data.get("tokenAccountingBasis") == "local_full_context_estimate"  # else the conversation's
+        before = count(data.get("preCompactionTokens")) if whole else _size(mapping(started))
+        left = count(data.get("conversationTokens")) or count(data.get("postCompactionTokens"))
+        keep = self._prompts.repeated(summary, left)
+        yield Compaction(
+            time,
+            _TRIGGERS.get(cause, "unknown"),
+            before or None,
+            None if self._logs_usage else _size(data) or None,
+            keep,
+            keep_from="" if started is None else _STARTED,  # the agent works on while the summary is written
+            keep_unknown=not self._prompts.all_known,
+        )
+        yield Message(Kind.SUMMARY, summary, time=time)
+
+    def _system_message(self, data: Record) -> Iterator[Event]:
+        """Every request has the system prompt, which is logged again whenever any of it changes."""
+        text = string(data.get("content"))
+        if data.get("role") == "developer":
+            yield Instruction("system", "developer message", text, "unsure")
+            return
+        before, _, rest = text.partition(_OPENING)
+        custom, _, after = rest.rpartition(_CLOSING)
+        custom = custom.replace(_OPENING, "").replace(_CLOSING, "")
+        if self._built_in is None:
+            self._built_in = Instruction("system", "built-in prompt", before + after, "always", builtin=True)
+            yield self._built_in
+        if custom != (self._custom.text if self._custom else ""):
+            self._custom = Instruction("file", "custom instructions", custom, "always", replaces=True)
+            yield self._custom
+
+    def _notification(self, data: Record, time: Time) -> Iterator[Event]:
+        details = mapping(data.get("kind"))
+        yield Message(Kind.INJECTED, string(data.get("content")), "notification", time=time)
+        if details.get("type") == "instruction_discovered" and self.path and self._root:
+            file = self._root / string(details.get("sourcePath"))
+            if file.suffix == ".md" and (text := text_on_disk(file)):
+                yield Instruction("file", str(file), text, "never", from_disk=True)
+
+
+def _size(data: Record) -> int:
+    """Copilot's own estimate of the whole context."""
+    parts = [count(data.get(name)) for name in _SIZE_PARTS]
+    return count(data.get("currentTokens")) or (sum(parts) if parts[0] else 0)

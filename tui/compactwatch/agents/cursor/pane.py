@@ -1,0 +1,22 @@
+"""Read the Cursor CLI's screen, as other tools describe it. The operator confirms what is typed."""
+
+import re
+
+from compactwatch.agents.screen import Look, Screen
+
+_DIALOG = r"(?mi)Run this command\?|Waiting for approval|Trust Required|Question \d+ of \d|→ .*\(y\)[ │]*$"
+_PROMPT = r"[ │]*→(?: (.*?))?[ │]*"
+_HINT = r"(Add a follow-up|Plan, search, build( anything)?)"
+_WORKING = "ctrl+c to stop"
+_LINES = 14
+
+
+def look(screen: Screen) -> Look:
+    near = screen.last(_LINES)
+    if re.search(_DIALOG, near):
+        return Look("asking", why="a dialog")
+    prompts = [match[1] or "" for line in near.splitlines() if (match := re.fullmatch(_PROMPT, line))]
+    if not prompts:
+        return Look("busy") if _WORKING in near else Look("unknown", why="its prompt is not on screen")
+    draft = prompts[-1].removesuffix(_WORKING).strip()
+    return Look("busy" if _WORKING in near else "idle", "" if re.fullmatch(_HINT, draft) else draft)

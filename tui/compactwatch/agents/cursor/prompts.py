@@ -1,0 +1,71 @@
+"""Tell what the operator typed from the other things that Cursor sends as the user."""
+
+import re
+from collections.abc import Iterator
+
+from compactwatch.agents.fields import mapping, string, text_of
+from compactwatch.events import Instruction
+from compactwatch.sources.base import Record
+
+_SUMMARY_PREFIX = "[Previous conversation summary]:"
+_PREAMBLE = ("<user_info>", "<rules>")
+_RULE_OPENING = re.compile(r'<(always_applied_workspace_rule|user_rule)(?: name="([^"\n]*)")?(?: [^<>\n]*)?>')
+
+
+def _options(message: Record) -> Record:
+    return mapping(mapping(message.get("providerOptions")).get("cursor"))
+
+
+def is_preamble(message: Record) -> bool:
+    """Whether it is the system prompt, or the message after it that holds the rules."""
+    if message.get("role") != "user":
+        return message.get("role") == "system"
+    text = text_of(message.get("content")).lstrip()
+    return text.startswith(_PREAMBLE) and "</user_query>" not in text and not is_summary(message)
+
+
+def is_summary(message: Record) -> bool:
+    options, text = _options(message), text_of(message.get("content"))
+    if options.get("isSummary") is True or text.startswith(_SUMMARY_PREFIX):
+        return True
+    before, tag, _ = text.partition("<summary_content>")
+    return bool(tag) and "<user_query>" not in before and not string(options.get("requestId"))
+
+
+def bare_summary(text: str) -> str:
+    """The summary without the fixed text around it, which holds instructions that nobody gave."""
+    inner = text.partition("<summary_content>")[2].rpartition("</summary_content>")[0]
+    return (inner or text.removeprefix(_SUMMARY_PREFIX)).strip().removeprefix("Summary:").strip()
+
+
+def split(text: str) -> tuple[str, str]:
+    """What Cursor put around a prompt, and the prompt. Either may quote the tags."""
+    text = re.sub(r"\A\s*(<timestamp>[^<]*</timestamp>\s*)?", "", text)
+    cut = text.partition if text.startswith("<user_query>") else text.rpartition
+    before, tag, rest = cut("<user_query>")
+    if not tag:
+        return (text.strip(), "") if re.match(r"\s*<[a-z_]+[ >]", text) else ("", text.strip())
+    typed, _, after = rest.rpartition("</user_query>") if "</user_query>" in rest else (rest, "", "")
+    return (before + after).strip(), typed.strip()
+
+
+def instructions(text: str) -> tuple[str, list[Instruction]]:
+    """The rules in the preamble, and the rest of it."""
+    rules: dict[str, list[str]] = {}
+    rest, at = [], 0
+    for opening, end, stop in _blocks(text):
+        rest.append(text[at : opening.start()])
+        name = opening[2] or ("user rules" if opening[1] == "user_rule" else "workspace rules")
+        rules.setdefault(name, []).append(text[opening.end() : end])
+        at = stop
+    found = [Instruction("file", name, "\n\n".join(texts), "logged", True) for name, texts in rules.items()]
+    return "".join([*rest, text[at:]]), found
+
+
+def _blocks(text: str) -> Iterator[tuple[re.Match[str], int, int]]:
+    at = 0
+    while opening := _RULE_OPENING.search(text, at):
+        closing = f"</{opening[1]}>"
+        end = text.find(closing, opening.end())
+        end, at = (len(text), len(text)) if end < 0 else (end, end + len(closing))
+        yield opening, end, at

@@ -1,0 +1,141 @@
+"""A store's records, or a transcript's lines, as events."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from compactwatch.agents import chat
+from compactwatch.agents.base import Reader
+from compactwatch.agents.cursor import prompts
+from compactwatch.agents.disk import on_disk, project_folders
+from compactwatch.agents.fields import call_text, count, decoded, mapping, mappings, string, text_of
+from compactwatch.events import Compaction, Event, Facts, Instruction, Kind, Message, Node, TurnEnd, Usage
+from compactwatch.sources.base import Record
+
+_TRANSCRIPT = (
+    "Cursor's transcript has no sizes, rule files, tool results or summaries. "
+    "Open the chat's store.db or the IDE's state.vscdb to see them."
+)
+_BUBBLES = "This older chat stores only its newest summary and size. Rule files were read from disk."
+_NO_ARCHIVE = "The messages that a summary replaced are not in the store, so their rules can't be checked."
+_START = "start"
+
+
+class CursorReader(Reader):
+    def __init__(self, path: Path | None = None) -> None:
+        super().__init__(path)
+        self._subagent = bool(path and path.parent.name == "subagents")
+        self._introduced = False
+        self._window = 0
+        self._summarized = False
+
+    def read(self, record: Record) -> Iterator[Event]:
+        stored, body = record.get("stored"), mapping(record.get("body"))
+        if stored == "about":
+            yield from self._about(record)
+        elif stored == "message":
+            yield from self._message(body, record.get("copy") is True)
+        elif stored == "bubble":
+            yield from self._bubble(body)
+        elif stored == "summary":
+            yield from self._summary(record, body)
+        elif stored == "size":
+            if (window := count(record.get("window"))) not in (0, self._window):
+                self._window = window
+                yield Facts(limit=window)
+            yield Usage(count(record.get("used")))
+        else:
+            yield from self._line(record)
+
+    def _line(self, record: Record) -> Iterator[Event]:
+        if not self._introduced:
+            self._introduced = True
+            yield Facts(sizeless=True, subagent=self._subagent, caveat=_TRANSCRIPT)
+        content = mapping(record.get("message")).get("content")
+        if record.get("type") == "turn_ended":
+            yield TurnEnd()
+        elif record.get("role") == "assistant":
+            for message in chat.reply(content, None):
+                spoken = message.kind is Kind.ASSISTANT
+                if text := message.text.removesuffix("[REDACTED]").strip() if spoken else message.text:
+                    yield message._replace(text=text)
+                elif not spoken:
+                    yield message
+        elif record.get("role") == "user":
+            if prompts.is_summary({"content": content}):
+                yield Message(Kind.INJECTED, text_of(content), "summary")
+            else:
+                yield from self._prompt(text_of(content))
+
+    def _about(self, record: Record) -> Iterator[Event]:
+        self._subagent = record.get("subagent") is True
+        cwd = string(record.get("cwd")) or None
+        title, model = string(record.get("title")) or None, string(record.get("model")) or None
+        yield Facts(model=model, cwd=cwd, title=title, subagent=self._subagent)
+        yield Node(_START)
+        if record.get("bubbles"):
+            yield Facts(sizeless=True, caveat=_BUBBLES)
+            for folder in project_folders(cwd)[-1:] if self.path else ():
+                yield from on_disk([folder / "AGENTS.md", folder / ".cursorrules"], "unsure")
+
+    def _summary(self, record: Record, message: Record) -> Iterator[Event]:
+        self._summarized = True
+        if record.get("missing"):
+            yield Facts(caveat=_NO_ARCHIVE)
+        yield Compaction(no_summary="its summary is missing from the store or can't be read")
+        text = text_of(message.get("content")) or string(record.get("text"))
+        yield Message(Kind.SUMMARY, prompts.bare_summary(text))
+
+    def _message(self, message: Record, copy: bool) -> Iterator[Event]:
+        role, content = message.get("role"), message.get("content")
+        if role == "system":
+            yield Instruction("system", "built-in prompt", text_of(content), "logged", builtin=True)
+        elif prompts.is_preamble(message):
+            rest, rules = prompts.instructions(text_of(content))
+            yield Instruction("system", "workspace details", rest, "logged", builtin=True)
+            yield from rules
+        elif copy:
+            texts = [text_of(content), *(each.text for each in _tool_blocks(content))]
+            if text := "\n".join(filter(None, texts)):
+                yield Message(Kind.RETAINED, text)
+        elif role == "user" and prompts.is_summary(message):
+            if not self._summarized:  # no archive announced it, and all before it is still sent
+                self._summarized = True
+                yield from (Facts(caveat=_NO_ARCHIVE), Compaction(keep_from=_START))
+            yield Message(Kind.SUMMARY, prompts.bare_summary(text_of(content)))
+        elif role == "user":
+            yield from self._prompt(text_of(content))
+        elif role in ("assistant", "tool"):
+            for block in [{"text": content}] if isinstance(content, str) else mappings(content):
+                if (text := string(block.get("text"))).strip():
+                    kind = Kind.THINKING if block.get("type") == "reasoning" else Kind.ASSISTANT
+                    yield Message(Kind.RESULT if role == "tool" else kind, text)
+                yield from _tool_blocks([block])
+
+    def _prompt(self, text: str) -> Iterator[Message]:
+        around, typed = prompts.split(text)
+        if around:
+            yield Message(Kind.INJECTED, around, "context")
+        if typed:
+            yield self._typed(typed)
+
+    def _typed(self, text: str) -> Message:
+        return Message(Kind.INJECTED, text, "task", held=True) if self._subagent else Message(Kind.USER, text)
+
+    def _bubble(self, bubble: Record) -> Iterator[Message]:
+        text, tool = string(bubble.get("text")), mapping(bubble.get("toolFormerData"))
+        if text.strip():
+            yield self._typed(text) if bubble.get("type") == 1 else Message(Kind.ASSISTANT, text)
+        if name := string(tool.get("name")):
+            id = string(tool.get("toolCallId"))
+            yield chat.call(name, id, decoded(tool.get("rawArgs") or tool.get("params")))
+            if result := string(tool.get("result")):
+                yield chat.result(id, result, tool.get("status") == "error")
+
+
+def _tool_blocks(content: object) -> Iterator[Message]:
+    for block in mappings(content):
+        id = block.get("toolCallId")
+        if block.get("type") == "tool-call":
+            yield chat.call(block.get("toolName"), id, block.get("args", block.get("input")))
+        elif block.get("type") == "tool-result":
+            yield chat.result(id, call_text(block.get("result", block.get("output"))), block.get("isError"))

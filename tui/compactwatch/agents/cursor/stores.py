@@ -1,0 +1,202 @@
+"""The CLI's store.db and the IDE's state.vscdb.
+
+The IDE's database also holds login tokens. Only its `composerData:`, `bubbleId:` and `agentKv:blob:` keys are
+read, and of the CLI's settings row only the fields named here ever leave this module.
+"""
+
+import json
+from base64 import b64decode
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from compactwatch.agents.base import Located
+from compactwatch.agents.cursor import blobs, prompts
+from compactwatch.agents.cursor.history import History, Said, Size, Summarized
+from compactwatch.agents.cursor.places import last_written
+from compactwatch.agents.fields import count, mapping, mappings, string
+from compactwatch.errors import InputError
+from compactwatch.sources.base import Record, Unreadable
+from compactwatch.sources.database import Store
+
+_COMPOSER = "composerData:"
+_COMPOSERS = """
+    SELECT key, json_extract(CAST(value AS TEXT), '$.lastUpdatedAt', '$.createdAt', '$.name',
+        '$.workspaceIdentifier.uri.fsPath', '$.fullConversationHeadersOnly[0]', '$.subagentInfo')
+    FROM cursorDiskKV
+    WHERE key > 'composerData:' AND key < 'composerData;' AND json_valid(CAST(value AS TEXT))
+"""
+_listed: dict[Path, tuple[float | None, list[Located]]] = {}  # asked again for each session that is opened
+
+
+class _About(NamedTuple):
+    title: str
+    model: str
+    cwd: str | None
+    subagent: bool
+    bubbles: bool = False
+
+
+class _Bubble(NamedTuple):
+    key: str
+    size: int | None
+
+
+class _OldSummary(NamedTuple):
+    text: str
+
+
+def sessions_in(path: Path, connection: Connection) -> list[Located] | None:
+    written = last_written(path)
+    if _has(connection, "cursorDiskKV", "key", "value"):
+        if path not in _listed or _listed[path][0] != written:
+            _listed[path] = written, [each for _, each in sorted(_composers(path, connection), reverse=True)]
+        return _listed[path][1]
+    if _has(connection, "blobs", "id", "data") and _has(connection, "meta", "key", "value"):
+        meta = _meta(connection)
+        return [Located(path, string(meta.get("agentId")) or path.parent.name, written)] if meta else []
+    return None
+
+
+class Chat(Store):
+    """One chat, in either database."""
+
+    def __init__(self, id: str) -> None:
+        self._id = id
+        self._in_ide = False
+        self._history = History()
+        self._scanned = 0  # the last row of the CLI's blobs that was tried as a root
+
+    def keys(self, connection: Connection) -> list[Hashable]:
+        self._in_ide = _has(connection, "cursorDiskKV", "key", "value")
+        try:
+            return self._ide_keys(connection) if self._in_ide else self._cli_keys(connection)
+        except ValueError as error:
+            raise InputError(
+                f"Cursor's chat {self._id} is half-written or in a new format ({error})"
+            ) from None
+
+    def load(self, connection: Connection, key: Hashable) -> Record | Unreadable:
+        if isinstance(key, _About):
+            return {"stored": "about", **key._asdict()}
+        if isinstance(key, Size):
+            return {"stored": "size", **key._asdict()}
+        if isinstance(key, _OldSummary):
+            return {"stored": "summary", "text": key.text, "old": True}
+        if isinstance(key, Summarized):
+            return self._summary(connection, key)
+        if isinstance(key, _Bubble):
+            body = _object(_value(connection, key.key))
+            record: Record = {"stored": "bubble", "body": body}
+        else:
+            assert isinstance(key, Said)
+            body = _object(self._blob(connection, key.id))
+            record = {"stored": "message", "body": body, "copy": key.copy}
+        return record if body else Unreadable("a message is missing, encrypted or not JSON", "{")
+
+    def _cli_keys(self, connection: Connection) -> list[Hashable]:
+        meta = _meta(connection)
+        newest = bytes.fromhex(string(meta.get("latestRootBlobId")))
+        data = self._blob(connection, newest) if newest else b""
+        if data is None or not meta:
+            raise ValueError("its newest state is missing")
+        root = blobs.root(data)
+        self._scan(connection)
+        title, model = string(meta.get("name")), string(meta.get("lastUsedModel"))
+        return [_About(title, model, root.cwd, bool(meta.get("subagentInfo"))), *self._keys(connection, root)]
+
+    def _scan(self, connection: Connection) -> None:
+        """Earlier roots stay among the blobs, with nothing pointing at them."""
+        query = "SELECT rowid, data FROM blobs WHERE rowid > ? AND substr(data, 1, 2) = ? ORDER BY rowid"
+        for row, data in connection.execute(query, (self._scanned, blobs.MESSAGE_TAG)):
+            self._scanned = row
+            with suppress(ValueError):
+                if (root := blobs.root(data)).window:
+                    self._history.note(root)
+
+    def _ide_keys(self, connection: Connection) -> list[Hashable]:
+        composer = _object(_value(connection, _COMPOSER + self._id))
+        if not composer:
+            raise ValueError("its record is missing or not JSON")
+        state = string(composer.get("conversationState"))
+        root = blobs.root(b64decode(state[1:]) if state.startswith("~") else bytes.fromhex(state))
+        if not root.used:
+            used, window = count(composer.get("contextTokensUsed")), count(composer.get("contextTokenLimit"))
+            root = root._replace(used=used, window=window)
+        cwd = string(mapping(mapping(composer.get("workspaceIdentifier")).get("uri")).get("fsPath"))
+        model = string(mapping(composer.get("modelConfig")).get("modelName"))
+        about = _About(
+            string(composer.get("name")), model, cwd or root.cwd, bool(composer.get("subagentInfo"))
+        )
+        if root.length:
+            return [about, *self._keys(connection, root)]
+        bubbles = self._bubbles(connection, composer)
+        return [about._replace(bubbles=True), *bubbles, Size(root.used, root.window)]
+
+    def _keys(self, connection: Connection, root: blobs.Root) -> Iterator[Hashable]:
+        blob = partial(self._blob, connection)
+        return self._history.keys(root, blob, lambda id: prompts.is_preamble(_object(blob(id))))
+
+    def _bubbles(self, connection: Connection, composer: Record) -> Iterator[Hashable]:
+        """Older chats have only what the IDE shows, and their newest summary."""
+        summary = mapping(mapping(composer.get("latestConversationSummary")).get("summary"))
+        due = [_OldSummary(string(summary.get("summary")))] if summary else []
+        for header in mappings(composer.get("fullConversationHeadersOnly")):
+            key = f"bubbleId:{self._id}:{string(header.get('bubbleId'))}"
+            row = connection.execute(
+                "SELECT length(value) FROM cursorDiskKV WHERE key = ?", (key,)
+            ).fetchone()
+            yield _Bubble(key, row[0] if row else None)
+            if due and header.get("bubbleId") == summary.get("truncationLastBubbleIdInclusive"):
+                yield due.pop()
+        yield from due
+
+    def _summary(self, connection: Connection, key: Summarized) -> Record:
+        record: Record = {"stored": "summary", "watched": key.watched, "missing": not key.stored}
+        with suppress(ValueError):
+            archive = blobs.archive(self._blob(connection, key.archive) or b"")
+            record |= {"text": archive.summary, "body": _object(self._blob(connection, archive.message))}
+        return record
+
+    def _blob(self, connection: Connection, id: bytes) -> bytes | None:
+        if self._in_ide:
+            return _value(connection, f"agentKv:blob:{id.hex()}")
+        row = connection.execute("SELECT CAST(data AS BLOB) FROM blobs WHERE id = ?", (id.hex(),)).fetchone()
+        return row[0] if row else None
+
+
+def _composers(path: Path, connection: Connection) -> Iterator[tuple[tuple[bool, float, str], Located]]:
+    """The chats that aren't empty. Their keys sort a subagent's last, so that it is never the default."""
+    for key, fields in connection.execute(_COMPOSERS):
+        updated, created, name, cwd, first, subagent = json.loads(fields)
+        time = next((each / 1000 for each in (updated, created) if type(each) in (int, float)), 0)
+        located = Located(path, key.removeprefix(_COMPOSER), time, string(cwd) or None, string(name) or None)
+        if first:
+            yield (not subagent, time, key), located
+
+
+def _has(connection: Connection, table: str, *columns: str) -> bool:
+    return set(columns) <= {row[1] for row in connection.execute(f"PRAGMA table_info({table})")}
+
+
+def _value(connection: Connection, key: str) -> bytes | None:
+    row = connection.execute("SELECT CAST(value AS BLOB) FROM cursorDiskKV WHERE key = ?", (key,)).fetchone()
+    return row[0] if row else None
+
+
+def _meta(connection: Connection) -> Record:
+    row = connection.execute("SELECT CAST(value AS TEXT) FROM meta WHERE key = '0'").fetchone()
+    try:
+        return _object(bytes.fromhex(string(row[0]))) if row else {}
+    except ValueError:
+        return {}
+
+
+def _object(data: bytes | None) -> Record:
+    try:
+        return mapping(json.loads(data or b"{}"))
+    except (ValueError, RecursionError):
+        return {}
