@@ -30,9 +30,8 @@ def main(agent: str) -> int:
         from compactwatch.guard.faults import after_fault
 
         reply = after_fault(dialect, payload, error)
-    if reply and not isinstance(reply, str):
-        reply = json.dumps(reply)
-    sys.stdout.buffer.write((reply or dialect.silence()).encode(errors="replace"))
+    text = reply if isinstance(reply, str) else json.dumps(reply) if reply else dialect.silence
+    sys.stdout.buffer.write(text.encode(errors="replace"))
     return 0
 
 

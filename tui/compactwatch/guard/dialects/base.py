@@ -28,6 +28,7 @@ class Dialect:
     after_install: str
     steers = False  # what a COMPACTING hook prints goes to the summariser
     asks = True  # a hook can open the agent's permission dialog
+    silence = ""  # the reply that decides nothing
     summary_mark: bytes | None = None  # where no event tells of a compaction: its sign in the session
 
     def settings_file(self) -> str:
@@ -82,9 +83,6 @@ class Dialect:
 
     def tell_user(self, words: str) -> "Json":
         return {"systemMessage": words}
-
-    def silence(self) -> str:
-        return ""
 
 
 def text(payload: "Json", key: str) -> str:

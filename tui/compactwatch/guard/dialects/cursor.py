@@ -19,6 +19,7 @@ class Cursor(Dialect):
         "preCompact": COMPACTING,
         "postToolUse": OPENING,
     }
+    silence = "{}"  # a permission hook that prints no JSON blocks the call
     required = {"version": 1}
     after_install = (
         "Restart Cursor to load them. They follow its documentation, and are untested with Cursor."
@@ -61,10 +62,6 @@ class Cursor(Dialect):
 
     def tell_user(self, words: str) -> "Json":
         return {"user_message": words}
-
-    def silence(self) -> str:
-        """A permission hook that prints no JSON blocks the call."""
-        return "{}"
 
 
 DIALECT = Cursor()

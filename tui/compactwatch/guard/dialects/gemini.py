@@ -12,6 +12,7 @@ class Gemini(Dialect):
     title = "Gemini CLI"
     events = {"BeforeTool": CALL, "AfterTool": OPENING, "BeforeAgent": OPENING}
     after_install = "Restart Gemini CLI to load them."
+    silence = "{}"  # with nothing on stdout, it takes text on stderr for "allow"
     summary_mark = b"<state_snapshot>"
 
     def settings_file(self) -> str:

@@ -1,0 +1,1 @@
+"""For people who write their own agent loop: docs/own-harness.md."""

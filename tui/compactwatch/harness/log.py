@@ -1,0 +1,101 @@
+"""Work out from a harness's list of messages what its session log doesn't hold yet."""
+
+import os
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any
+
+from compactwatch.agents.fields import string, text_of
+from compactwatch.agents.plain import SCHEMA
+from compactwatch.harness.logfile import LogFile, logger
+from compactwatch.harness.messages import Chat
+
+_SYSTEM = ("system", "developer")
+_TELLING = 20  # characters; a shorter summary may turn up in a message by chance
+
+
+class Log:
+    def __init__(self, path: Path, model: str, limit: int) -> None:
+        self._file = LogFile(path)
+        self._context: list[Chat] = []  # what the model had when we last looked
+        self._summary = ""  # until the message that carries it has been seen
+        self._compacted = False  # and what it kept is not written yet
+        self._warned = False
+        for record in self._file.records():
+            if record.get("type") == "compaction":
+                self._context, self._summary = [], string(record.get("summary")).strip()
+            elif record.get("type") != "session":
+                self._context.append(Chat.of(record))
+        self._resuming = bool(self._context)
+        self._file.append(
+            [{"type": "session", "schema": SCHEMA, "model": model, "limit": limit, "cwd": os.getcwd()}]
+        )
+
+    def sync(self, chats: list[Chat]) -> None:
+        self._file.append(self._news(chats))
+
+    def compaction(self, fields: dict[str, Any], chats: list[Chat] | None) -> None:
+        """Without `chats`, the next `sync` tells what was kept."""
+        self._compacted, self._resuming, self._summary = True, False, fields.get("summary", "").strip()
+        self._file.append([{"type": "compaction", **fields}, *([] if chats is None else self._news(chats))])
+
+    def _news(self, chats: list[Chat]) -> list[dict[str, Any]]:
+        earlier = {each.texts for each in self._context}
+        records: list[dict[str, Any]] = []
+        if not self._compacted and _lost_a_prompt(self._context, chats):
+            if self._resuming:  # another conversation: the model no longer has what the log ends with
+                records.append({"type": "compaction", "trigger": "unknown"})
+                self._compacted = True
+            else:
+                self._warn()
+        for chat in chats if self._compacted else _added(self._context, chats):
+            kept = self._compacted and chat.texts in earlier
+            if not kept and self._carries_summary(chat):
+                rest = text_of(chat.record.get("content")).replace(self._summary, "", 1)
+                chat, kept, self._summary = Chat.of(chat.record | {"content": rest}), True, ""
+                if not rest.strip() or (chat.texts in earlier and not self._compacted):
+                    continue
+            records.append(
+                chat.record | {"retained": True} if kept and chat.role not in _SYSTEM else chat.record
+            )
+        self._context, self._compacted, self._resuming, self._summary = chats, False, False, ""
+        return records
+
+    def _carries_summary(self, chat: Chat) -> bool:
+        """Logged as a prompt, a summary's words would pass for the user's own."""
+        summary = self._summary
+        text = text_of(chat.record.get("content")) if summary else ""
+        return bool(text) and summary in text and len(summary) >= min(_TELLING, len(text) // 2)
+
+    def _warn(self) -> None:
+        if not self._warned:
+            logger.warning(
+                "a user message left the conversation without mark_compacted(), "
+                "so %s shows it as still in the context",
+                self._file.path,
+            )
+        self._warned = True
+
+
+def _lost_a_prompt(before: list[Chat], after: list[Chat]) -> bool:
+    present = {each.texts for each in after}
+    return any(
+        each.role == "user" and each.texts not in present and text_of(each.record.get("content"))
+        for each in before
+        if not each.record.get("retained")
+    )
+
+
+def _added(before: list[Chat], after: list[Chat]) -> list[Chat]:
+    """By position, since a user may well say the same thing twice."""
+    old, new = [each.texts for each in before], [each.texts for each in after]
+    same = next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None)
+    if same is None:
+        return after[len(before) :]
+    changes = SequenceMatcher(None, old[same:], new[same:]).get_opcodes()
+    return [
+        each
+        for tag, _, _, start, end in changes
+        if tag != "equal"
+        for each in after[same + start : same + end]
+    ]
