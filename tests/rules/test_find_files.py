@@ -78,3 +78,7 @@ def test_chat_does_not_load_the_markdown_parser():
         "assert find_in_chat('never push'); assert 'markdown_it' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_null_character_stays_in_the_quote_of_a_heading():
+    assert find_in_file("# Never push\0to main") == [Found("Never push to main", "Never push\0to main", 1)]

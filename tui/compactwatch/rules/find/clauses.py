@@ -56,8 +56,9 @@ _REDIRECTS = pattern(
     r"""(?:but )?(?:look|investigate|explain|just (?:tell|show|give|fix|do|answer|describe|list|let|look
     |explain|check|validate))\b"""
 )
-_LEANS_BACK = re.compile(
-    r"^(?:\S+ ){0,4}(?:it|them|that|those|there|this)(?: (?:again|as|without|unless|alone|ever|by)\b|$)"
+_LEANS_BACK = pattern(
+    r"""^(?:\S+ ){0,4}(?:it|them|that|those|there|this)(?: (?:can|may|again|as|without|unless|alone|ever
+    |by)\b|$)"""
 )
 
 
@@ -99,7 +100,7 @@ def rule_spans(masked: str, span: Span) -> Iterator[Span]:
 def announces_rules(words: str) -> bool:
     """Whether these words only say that rules follow: "some ground rules", "for the whole session"."""
     words = without_filler(words).rstrip(" :")
-    if _ANNOUNCES.match(words):
+    if _ANNOUNCES.match(words.rpartition(" , ")[2]):
         return True
     marker = LASTING.search(words)
     if not marker or marker[0].startswith(("with", "un", "ever")) or len(words[marker.end() :].split()) > 3:

@@ -37,12 +37,14 @@ _PHRASES = re.compile(
         |(?:all|any) (?:new|time)|(?:in|for|on|with|after|want|need|expect) (?:all|any)
         |\w+s .{0,40}(?:should|need|have to|go |are (?:to|out|un|not|off|req)|can(?:no| )?t|can not|may[ ]
         |require)|(?:code|copy|logic) (?:should|need|has|is|go|can)|after (?:you|u|\w+ing)|by default
-        |for everything|(?:that|this|same) (?:goes|applies|holds|stands)|yourself|anywhere|ever[ ]
-        |instead of|without |your |but no|keep in|to remain|should ask
-        |w(?:ithout|/?o| o|ihtout|itout) (?:asking|checking|telling|my)|in general|next time|at most|on no
-        |a (?:must|no go)|my (?:ok|go|review|sign)|me first|check (?:with|in)|call me|enough with
-        |be (?:\w+ )?(?:direct|careful)|(?:limit|restrict|confine) your|one .{0,30}(?:per|at a time)
-        |when you|standard (?:here )?is|write .{0,25} in |we (?:use|follow|write|indent|name|are on|re on)
+        |for everything|habit|\w+s (?:follow|(?:are|is) always)|work (?:goes|is)
+        |(?:go|goes) (?:behind|in|under|through)|\w+s .{0,20}(?:gets? |default|(?:start|end|come)s? with
+        |live in)|(?:that|this|same) (?:goes|applies|holds|stands)|yourself|anywhere|ever[ ]|instead of
+        |without[ ]|your |but no|keep in|to remain|should ask|w(?:ithout|/?o| o|ihtout|itout) (?:asking
+        |checking|telling|my)|in general|next time|at most|on no|a (?:must|no go)|my (?:ok|go|review|sign)
+        |me first|check (?:with|in)|call me|enough with|be (?:\w+ )?(?:direct|careful)
+        |(?:limit|restrict|confine) your|one .{0,30}(?:per|at a time)|when you|standard (?:here )?is
+        |write .{0,25} in |we (?:use|follow|write|indent|name|are on|re on)
         |(?:tell|warn|ping|show) .{0,90}first)"""
     ).pattern.encode()
 )

@@ -35,14 +35,15 @@ _DUTY = pattern(
     |(?:is|are) (?:not |never )?to be
     |(?:is|are) (?:expected|required) to
     |(?:is|are) (?:\w+ly )?(?:preferred|encouraged)
-    |(?:is|are) required (?:for (?:all|every|any|new)|on|before|in)
+    |(?:is|are) required (?:for (?:all|every\w*|any\w*|new)|on|before|in)
     |(?:is|are) (?:only )?(?:allowed|permitted|acceptable) (?:only|in|when)
     |(?:requires?|needs?) (?:\S+ ){0,4}(?:approval|agreement|sign-off|review|permission|confirmation
     |consent)|^(?:all|every|each|any|new) (?:\S+ ){1,5}(?:needs?|requires?|gets?
     |go(?:es)? (?:through|in|under)))\b"""
 )
-_EMBEDDED_DUTY = re.compile(
-    r"\b(?:that|which|what|whether|how|why|where) (?:\S+ ){0,3}(?:must|should|ha\w+ to)"
+_EMBEDDED_DUTY = pattern(
+    r"""\b(?:that|which|what|whether|how|why|where) (?:\S+ ){0,2}(?:must|should|ha\w+ to)
+    |should(?=.* but it (?:does|is)\b)"""
 )
 _CONVENTION = pattern(
     r"""\b(?:snake_case|camelcase|pascalcase|kebab-case|^lower-?case|upper_snake_case|screaming_snake_case
@@ -75,8 +76,8 @@ _WHEN = re.compile(
     r"\b(?:before|after|always|never|every|only|first|instead|not|whenever|when|must|required)\b"
 )
 _NARRATES = pattern(
-    r"""^(?:the|this|that|these|those|it|they|there|here|our|we (?:used|were|had|have)|i|currently|today|a
-    |an|see|for example|e\.g|you are|otherwise|because|most|some|die|der|das|el|la|los|las|le|les|il)\b
+    r"""^(?:the|this|that|these|those|it|they|there|here|our|we (?:\w+ed|were|had|have)|i|currently|today
+    |a|an|see|for example|e\.g|you are|otherwise|because|most|some|die|der|das|el|la|los|las|le|les|il)\b
     |\b(?:was|were|used to|currently|roughly|about \d)\b
     |^CODE (?:is|are|has|holds|contains|-|—|–|:)"""
 )
@@ -153,7 +154,7 @@ def _is_point(words: str) -> bool:
         is_fragment(words)
         and "CODE" not in words[:5]
         and " : " not in words
-        and not re.match(r"\w+ \w+s ", words)
+        and not re.match(r"(?:\w+ )?\w+s ", words)
     )
 
 
@@ -183,7 +184,7 @@ def _is_order(clause: str, topic: Topic, *, opens: bool) -> bool:
 def _is_terse_rule(clause: str, sentence: str) -> bool:
     if re.match(r"no (?!need|longer|one\b)", clause):
         return is_fragment(clause) and not re.search(
-            r"\b(?:needed|required|necessary|yet|configured)\b", clause
+            r"\b(?:needed|required|necessary|yet|configured|created|made)\b", clause
         )
     terse = clause.startswith(("we ", "i ", "max")) or clause.endswith(" only")
     return terse and is_standing(clause, "", sentence)

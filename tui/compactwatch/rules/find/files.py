@@ -16,6 +16,7 @@ FILE_LIMIT = 500_000
 """Characters of a file that are read: about as much as a model's whole context."""
 
 _BINDS = re.compile(r"\b(?:always|never|must|should|before|after|not|don't|only|use|prefer)\b", re.I)
+_PART = re.compile(r"components|modules|endpoints|scripts|layout", re.I)
 _REMEDY = re.compile(r"\b(?:instead|good|better|correct|allowed|alternatives?|exceptions?|why|ok)\b", re.I)
 _LABEL = re.compile(r"\W{0,3}\*\*[^*\n]{1,60}\*\*:?")
 _ANNOUNCES = re.compile(
@@ -50,7 +51,7 @@ def _find(text: str) -> Iterator[Found]:
             headings = [frame for frame in headings if frame.depth < block.depth]
             headings.append(_frame(block.view, block.depth, headings[-1], is_title=block.depth == 1))
             leads, section_has_rule = [], False
-            rules = _in_heading(block, headings[-1])
+            rules = _in_heading(text, block, headings[-1])
         elif block.kind == "code":
             rules = [] if section_has_rule else _in_code(text, block, headings[-1])
         else:
@@ -72,7 +73,10 @@ def _frame(title: str, depth: int, parent: _Frame, *, is_title: bool) -> _Frame:
     topic = topic_of(title)
     if parent.topic is Topic.BANS and topic in (Topic.OTHER, Topic.DESCRIPTION) and not _REMEDY.search(title):
         return replace(parent, depth=depth)
-    if topic is Topic.OTHER and parent.depth != 1 and parent.topic not in GOVERNING:
+    inherits = parent.depth != 1 or bool(re.search(r"(?i)convention|style|standard", parent.title))
+    if topic is Topic.DESCRIPTION and parent.topic is Topic.RULES and _PART.fullmatch(title):
+        topic = Topic.OTHER
+    if topic is Topic.OTHER and inherits and parent.topic not in GOVERNING:
         topic = parent.topic
     return _Frame(
         title, Topic.OTHER if is_title and topic in (Topic.DESCRIPTION, Topic.TASKS) else topic, depth
@@ -102,12 +106,11 @@ def _short_code(block: Block | None) -> str:
     return ", ".join(f"`{command}`" for command in commands) if len(commands) <= 3 else ""
 
 
-def _in_heading(block: Block, frame: _Frame) -> list[Found]:
+def _in_heading(text: str, block: Block, frame: _Frame) -> list[Found]:
     words = plain(mask(block.view[:200]))
-    is_rule = frame.topic not in GOVERNING and is_command(words) and words.count(" ") > 2
-    return (
-        [Found(one_line(block.view), block.view, block.line)] if is_rule and block.view.isprintable() else []
-    )
+    if frame.topic in GOVERNING or not is_command(words) or words.count(" ") < 3:
+        return []
+    return [Found(one_line(block.view), text[block.start : block.start + len(block.view)], block.line)]
 
 
 def _in_code(text: str, block: Block, frame: _Frame) -> list[Found]:

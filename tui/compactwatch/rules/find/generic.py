@@ -4,16 +4,22 @@ import re
 from itertools import pairwise
 
 from compactwatch.rules.find.grammar import pattern
-from compactwatch.rules.find.words import AUXILIARIES, DETERMINERS, FUNCTION_WORDS, VERBS, word_set
+from compactwatch.rules.find.words import (
+    AUXILIARIES,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    VERBS,
+    word_set,
+)
 
 # What an agent makes. A general statement about these is a convention; one about servers is a description.
 _WORK = word_set(
     """names titles messages commits prs branches tests docstrings comments functions methods classes
     variables constants components imports errors exceptions secrets credentials dates times timestamps
-    amounts prices ids strings queries changes fixes features endpoints answers replies responses
-    explanations summaries lines headings examples types interfaces props styles dependencies identifiers
-    filenames assertions logs docs keys passwords tokens numbers units figures labels colours colors diffs
-    patches edits migrations code copy logic"""
+    amounts ids strings queries changes fixes features endpoints answers replies responses explanations
+    summaries lines headings examples types interfaces props styles dependencies identifiers filenames
+    assertions docs keys passwords tokens numbers units figures labels colours colors diffs patches edits
+    work hooks headers flags modules migrations code copy logic"""
 )
 _UNIVERSAL = word_set("all every each any new no anything everything nothing your")
 _HABITUAL = VERBS | word_set("belong come carry need sit live contain fit read mirror")
@@ -34,7 +40,17 @@ _OBLIGED = pattern(
     |requires?|(?:is|are) (?:confidential|out$|unwelcome|not welcome|frozen|required|off the table
     |(?:for \S+|\S+) only$))\b"""
 )
-_NOT_SUBJECT = FUNCTION_WORDS - _UNIVERSAL - word_set("and or in on for of to from about under with that you")
+_NOT_SUBJECT = (
+    FUNCTION_WORDS - _UNIVERSAL - word_set("and or in on for of to from about over under with that you")
+)
+_NORM = pattern(
+    r"""(?:go(?:es)? (?:behind|in|into|under|through)|gets? (?:an?|one|two|three|its|their|split|broken up
+    |moved|reviewed)|defaults? to|follows?|(?:starts?|ends?|comes?) with|lives? in
+    |(?:is|are) always \w+)\b"""
+)
+_FAULT = re.compile(
+    r"\b(?:now|still|again|wrong|error|empty|null|slow|broken|missing|failing|\d{3}|for some)\b"
+)
 _BROAD = pattern(
     r"""\b(?:any|every|each|anything|everything|anywhere|ever|always|never|only
     |all(?! (?:the|of|those|these))|your (?:own|work)|yourself|new \w+s|unless|without|instead of
@@ -47,10 +63,10 @@ _NARROW = pattern(
     |lets|CODE|\w+\.\w+|\d+|start|continue|\w{3,}ed)\b"""
 )
 _TASK_VERBS = word_set(
-    """fix add create implement remove delete rename refactor look show explain find list build generate
-    update change move replace revert investigate check review read see try give get go let make open print
-    search summarize summarise compare clean convert extract merge pull rebase analyze analyse continue
-    finish help"""
+    """split fix add create implement remove delete rename refactor look show explain find list build
+    generate update change move replace revert investigate check review read see try give get go let make
+    open print search summarize summarise compare clean convert extract merge pull rebase analyze analyse
+    continue finish help"""
 )
 
 
@@ -98,6 +114,14 @@ def describes_work(clause: str) -> bool:
     return False
 
 
+def prescribes_class(clause: str) -> bool:
+    """The part of `describes_work` that is safe in chat, where plural subjects mostly report faults."""
+    for subject, rest in _split(clause):
+        if _NORM.match(rest) and subject[-1] not in FUNCTION_WORDS and _is_class(subject):
+            return not _FAULT.search(clause)
+    return False
+
+
 def is_broad(sentence: str, verb: str | None) -> bool:
     """Whether an order has clearly more marks of a class of cases than of one case."""
     words = sentence.split()
@@ -106,4 +130,7 @@ def is_broad(sentence: str, verb: str | None) -> bool:
     )
     breadth = len(set(_BROAD.findall(sentence))) + min(kinds, 2)
     narrowness = len(_NARROW.findall(sentence)) + 2 * (verb in _TASK_VERBS)
-    return breadth >= 2 and breadth > narrowness
+    return breadth > narrowness and (
+        breadth >= 2
+        or (verb in ("use", "keep", "name", "prefix", "wrap", "cite", "preserve") and not narrowness)
+    )

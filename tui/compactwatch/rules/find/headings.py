@@ -60,7 +60,7 @@ _TOPICS = {
         |steps)\b|^(?:adding|creating|how to|to add)\b"""
     ),
     Topic.PRACTICE: re.compile(
-        r"\b(?:security|safety|commits?|pull requests|prs|reviews?|quality|communication)\b"
+        r"^(?:security|safety|commits?|pull requests|prs|communication|code quality)\b"
     ),
 }
 GOVERNING = (Topic.BANS, Topic.DUTIES, Topic.SCOPE)

@@ -2,7 +2,7 @@
 
 import re
 
-from compactwatch.rules.find.generic import is_broad, obliges_class
+from compactwatch.rules.find.generic import is_broad, obliges_class, prescribes_class
 from compactwatch.rules.find.grammar import (
     ABOUT_NOW,
     CONTRAST,
@@ -51,6 +51,8 @@ _RECURRING = pattern(
     |before (?:you )?(?:commit|committing|push|pushing|saying|claiming|say|tell|telling)
     |before you (?:report|finish|hand|claim|call|declare|mark|open|merge|delete|install)
     |(?:when|if) you are (?:ever )?(?:unsure|not sure|stuck|uncertain)
+    |when you (?:add|change|write|touch|edit|create|rename|commit|make|open|fix|find|use|report)
+    |in all (?:the |your )?(?:docs|files|code)
     |as you go|when in doubt)\b"""
 )
 _HOUSE = re.compile(
@@ -59,8 +61,10 @@ _HOUSE = re.compile(
 _HABIT_CONDITION = pattern(
     r"""(?:(?:if|when) (?:you (?:are )?(?:ever |not )?(?:unsure|sure|stuck|uncertain|in doubt|need|have to
     |add|touch|change|write|create|edit|modify|commit|hit|run into|notice|make|think|want to|get stuck
-    |can not|do not know|finish|open|disagree|done with (?:each|a))|unsure|in doubt
-    |i (?:say|ask|type|paste|send)|(?:something|anything) )
+    |can not|did not|have not|do not know|finish|open|disagree|done with (?:each|a)|about to|going to
+    |spend|see (?:a|an|any)|find (?:a|an|any|yourself)|come across|spot|break|rename|delete|remove
+    |introduce|use|skip|get (?:an|a \w+ing))|unsure|in doubt|i (?:say|ask|type|paste|send)
+    |(?:something|anything) )
     |(?:if|when) (?:a|an|any)[ ]
     |when(?:ever)? you (?!are (?:done|finished|ready)|have|get a|\w+ed\b|said|ran|did)
     |(?:before|after) you (?!start|begin|continue|do (?:that|this|it)|go on|move on|are done|have)
@@ -94,16 +98,16 @@ _HOW_TO_WORK = pattern(
     |write (?:all |your )?(?:comments|commit messages|docs|docstrings|everything) in
     |(?:ask|check with|check in|confirm with|tell|warn|ping|show)\b.* (?:before|first$)
     |let me \w+ .*before
-    |(?:get|wait for) my (?:ok|approval|go-ahead|permission|confirmation)
+    |(?:get|wait for) my (?:ok|sign-off|approval|go-ahead|permission|confirmation)
     |use (?!the |this |that |a |an ).*(?: for (?:all|every|any)| everywhere| only$| exclusively)
     |(?:max|maximum|at most|no more than) \d
     |nothing (?:goes|gets|leaves|ships)[ ]
     |one (?:\w+ ){1,2}(?:per \w+|at a time)(?: please)?$)"""
 )
 _WRAPPER = pattern(
-    r"""(?:(?:remember|make sure|be sure|try|lets|keep in mind
-    |i (?:would )?(?:want|need|like|expect) you)(?: to| that)?(?: you| we)?[ ]
-    |it is (?:\w+ )?(?:important|essential|crucial|critical|vital) (?:that you|that we|to)[ ]
+    r"""(?:(?:make it a (?:habit|rule)|get in(?:to)? the habit of|remember|make sure|be sure|be careful
+    |take care|try|lets|keep in mind|i (?:would )?(?:want|need|like|expect) you)(?: to| that)?(?: you
+    | we)?[ ]|it is (?:\w+ )?(?:important|essential|crucial|critical|vital) (?:that you|that we|to)[ ]
     |(?:it would be \w+|i would (?:appreciate|love|like) it) if you (?:could |would )?
     |you (?:should|must|need to|have to|are to|gotta) )"""
 )
@@ -126,6 +130,7 @@ _CUSTOM = pattern(
     |you (?:may|must|should|shall) not(?! have| need| be able| see)
     |you can not (?:use|touch|edit|change|push|modify|install|delete)
     |you (?:are (?:not|never|only) (?:allowed|permitted|to)\b|do not have permission)
+    |you do not (?:need|have) to (?:ask|check with me|confirm)
     |you are (?:not )?to \w+
     |you (?:are (?:allowed|free|welcome) to|may|can) .*\bbut (?:not|never|nothing|no|do not)\b
     |only (?:i|we|humans?|maintainers) (?:can|may|get to|am allowed|should)\b
@@ -141,6 +146,7 @@ _GENERAL_DUTY = pattern(
     |has to|have to|requires?|go(?:es)? (?:in|into|through|under|to)|belongs?
     |gets? (?:a|an|its|\w+ed (?:by|first|before)))\b
     |^no (?:\w+ ){1,3}(?:should|may)\b
+    |^nothing .*(?:can|may|is to) be \w+ed
     |\b(?:should|needs? to|ha(?:s|ve) to|is to|are to) (?:always|never|only ever)\b
     |\b(?:should|can|may) not (?!see|find|get).*\b(?:anywhere|ever|in any|under any)\b
     |\b(?:needs? to|ha(?:s|ve) to) (?:stay|remain|keep)\b
@@ -190,6 +196,8 @@ def is_standing(clause: str, before: str, sentence: str) -> bool:
         order = "do " + order.replace("not to ", "not ", 1)
     if is_command(order) or _CUSTOM.match(clause) or _CUSTOM.match(order):
         return True
+    if wrapper and "habit" in wrapper[0]:
+        return True
     if _HOW_TO_WORK.match(order):
         return not order.endswith("for now")
     if not polite and _is_terse(clause):
@@ -217,7 +225,12 @@ def is_standing_whole(sentence: str) -> bool:
     directs = verb or order != sentence or re.search(r"\b(?:should|ha(?:s|ve) to)\b", order)
     if directs and is_broad(order, verb):
         return True
-    if verb and LASTING.match(sentence.rpartition(" , ")[2]):
+    ending = sentence.rpartition(" , ")[2]
+    if (
+        (verb or is_fragment(sentence))
+        and ending != sentence
+        and (LASTING.match(ending) or re.match(r"(?:every|each) time$|always$|no exceptions", ending))
+    ):
         return True
     if CONTRAST.search(sentence) and verb and not _DEFINITE.search(sentence):
         return True
@@ -279,7 +292,11 @@ def _states_duty(clause: str) -> bool:
         return not clause.startswith(("i ", "apparently"))
     if _PARTICULAR.match(clause) or re.search(r"\bhappen|\bbut (?:it|they) (?:does|do|is|are)\b", clause):
         return False
-    return bool(_GENERAL_DUTY.search(clause) or _MUST.search(clause)) or obliges_class(clause)
+    return (
+        bool(_GENERAL_DUTY.search(clause) or _MUST.search(clause))
+        or obliges_class(clause)
+        or prescribes_class(clause)
+    )
 
 
 def _states_custom(clause: str, sentence: str) -> bool:

@@ -17,8 +17,8 @@ from compactwatch.rules.find.words import FUNCTION_WORDS, word_set
 
 _CUES = (
     "forget", "ignore", "disregard", "scratch", "scrap", "rule", "mind", "nvm", "longer", "anymore",
-    "any more", "now", "again", "instead", "actually", "lift", "back", "forward", "fine", "allowed", "free to",
-    "ok to", "okay to", "stop", "switch", "change of", "correction", "after all", "vergiss", "olvida", "oublie",
+    "any more", "now", "again", "instead", "actually", "lift", "back", "forward", "stop", "switch",
+    "change of", "correction", "after all", "restriction", "constraint", "vergiss", "olvida", "oublie",
 )  # fmt: skip
 _REFERENCE = r"(?:rule|restriction|constraint|instruction|requirement|ban|limit|policy|freeze)"
 _REVOKES = pattern(

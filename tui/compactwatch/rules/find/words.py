@@ -77,25 +77,29 @@ MANNER_VERBS = word_set(
     aim strive be reply respond answer speak talk prefix name wrap cite consult reuse make"""
 )
 PLAIN_VERBS = MANNER_VERBS | word_set(
-    """accept acknowledge add adjust adopt align allow alter amend analyse analyze annotate anonymize
-    announce apologise apologize append apply approve assert assign attach await begin bring bump bypass
-    calculate capitalize catch centralize choose clarify clean close co-locate collect colocate combine
-    communicate compare compile compose compute configure confirm connect consider consolidate continue
-    convert create declare decline decouple define delegate delete deploy deprecate derive describe
-    destructure disable discard disclose discuss do double-check duplicate edit eliminate embrace emit
-    employ enable encapsulate encode encourage encrypt enforce escalate escape establish evaluate examine
-    exclude execute explain explore expose express extend extract fail fall fetch find finish fix force-push
-    gather generate get give go guess hard-code hardcode hide identify ignore implement improve include
-    indent inform initialize inject insert inspect install integrate introduce invent investigate invoke
-    isolate iterate justify let leverage lean look manage mention migrate modify move mutate normalize
-    notify offer omit optimize organise organize overwrite parameterize parse pause perform pick pin prepare
-    prepend prevent proceed propagate propose protect provide publish put raise re-run reach read rebase
-    rebuild recommend redact redirect reduce refactor refer reformat refuse regenerate register reject rely
-    remind remove rename repeat replace reproduce require rerun resolve restart restore restrict retain
-    retry reveal revert rewrite rotate sanitise sanitize save say see send separate serve share show
-    simplify skip specify spell squash stop strip submit suggest summarise summarize suppress swallow take
-    teach tell think throw translate resist trust try turn undo upgrade utilize validate verify wait warn
-    write"""
+    """abort accept acknowledge add adjust admit adopt advise aggregate align allow alter amend analyse
+    analyze annotate announce anonymize apologise apologize append apply approve argue assert assign attach
+    await ban begin bring bump bypass calculate cancel capitalize catch centralize challenge choose clarify
+    classify clean close co-locate collect colocate combine communicate compare compile compose compute
+    configure confirm connect consider consolidate continue convert create debounce declare decline decouple
+    define delegate delete demonstrate deny deploy deprecate derive describe destructure disable disagree
+    discard disclose discuss distinguish divide do double-check duplicate edit eliminate embrace emit
+    emphasise emphasize employ enable encapsulate encode encourage encrypt enforce escalate escape establish
+    estimate evaluate examine exclude execute expand expect explain explore expose express extend extract
+    fail fall fetch find finish fix forbid force-push freeze gather generate get give go grep guess halt
+    hard-code hardcode hide highlight identify ignore implement improve include indent inform inherit
+    initialize inject insert insist inspect install integrate interrupt introduce invent investigate invoke
+    isolate iterate justify lead lean learn let leverage look manage memoize mention migrate modify move
+    mutate nest normalize notify obtain offer omit optimize organise organize overwrite paginate
+    parameterize paraphrase parse pause perform persist pick pin prepare prepend pretend prevent proceed
+    propagate propose protect prove provide publish put qualify raise re-run reach read rebase rebuild
+    recheck recommend recover redact redirect redo reduce refactor refer reformat refresh refuse regenerate
+    register reject rely remind remove rename repeat replace reproduce require reread rerun reserve resist
+    resolve restart restore restrict retain retry reveal revert revise revoke rewrite rotate sanitise
+    sanitize save say see seek send separate serve share shorten show silence simplify skip specify spell
+    spend squash stash stop strip submit substitute suggest summarise summarize suppress swallow take teach
+    tell think throttle throw tidy translate trust try turn undo unwrap upgrade utilize validate vary verify
+    wait warn write"""
 )
 # Verbs that open a sentence as a noun about as often: "Build output goes to dist".
 NOUN_VERBS = word_set(
