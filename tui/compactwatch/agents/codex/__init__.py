@@ -1,6 +1,6 @@
 """Codex CLI."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from compactwatch.agents.base import Agent, Located, Process, Reader, home
@@ -43,6 +43,10 @@ class Codex(Agent):
         from compactwatch.agents.codex import places
 
         return places.sessions(cwd)
+
+    def runs(self, argv: Sequence[str]) -> bool:
+        """The background server holds every terminal's file open, so it says nothing about a pane."""
+        return super().runs(argv) and "app-server" not in argv
 
     def session_of(self, process: Process) -> Located | None:
         from compactwatch.agents.codex import places

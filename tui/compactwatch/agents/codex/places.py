@@ -1,48 +1,81 @@
 """Where Codex keeps its sessions and settings, and which session a process is in."""
 
 import json
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
+from itertools import chain
 from pathlib import Path
 
 from compactwatch.agents.base import Located, Process
 from compactwatch.agents.codex import folder
 from compactwatch.agents.disk import MAX_SIZE, text_on_disk
 from compactwatch.agents.fields import count, mapping, string
+from compactwatch.errors import InputError
 from compactwatch.sources.base import Record
+from compactwatch.sources.decode import decode
+from compactwatch.sources.lines import opened
 
 _NAME = "rollout-*.jsonl"
+_FOLDERS = ("sessions", "archived_sessions")
+_LOCKS = "thread-writer-locks"
+_ID_LENGTH = 36
 _SETTING = "model_auto_compact_token_limit"
 
 
-def is_subagent(header: Record) -> bool:
-    return "subagent" in mapping(header.get("source")) or header.get("thread_source") == "subagent"
+def is_subagent(meta: Record) -> bool:
+    return "subagent" in mapping(meta.get("source")) or meta.get("thread_source") == "subagent"
 
 
-def _header(path: Path) -> Record:
+def header(path: Path) -> Record:
     try:
-        with path.open("rb") as file:
+        with opened(path) as file:
             return mapping(mapping(json.loads(file.readline(MAX_SIZE))).get("payload"))
-    except (OSError, ValueError, RecursionError):
+    except (InputError, ValueError, RecursionError):
         return {}
+
+
+def _titles() -> dict[str, str]:
+    records = (
+        each
+        for line in text_on_disk(folder() / "session_index.jsonl").split("\n")
+        for each in decode(line.encode())
+    )
+    return {
+        string(each.get("id")): string(each.get("thread_name")) for each in records if isinstance(each, dict)
+    }
+
+
+def _thread(path: Path) -> str:
+    """The id in a session's or a lock's name. After a rewind, the file's own id follows it."""
+    return path.stem.partition("_")[0][-_ID_LENGTH:]
 
 
 def sessions(cwd: Path | None) -> Iterator[Located]:
     """Files are sorted by day, so only their first lines tell which belong to a directory."""
-    wanted = (str(cwd), str(cwd.resolve())) if cwd else ()
+    wanted, titles = (str(cwd), str(cwd.resolve())) if cwd else (), _titles()
     for path in (folder() / "sessions").glob(f"*/*/*/{_NAME}"):
-        where = string(_header(path).get("cwd")) if cwd and path.is_file() else ""
+        where = string(header(path).get("cwd")) if cwd else ""
         if not where or where in wanted:
-            yield Located(path, cwd=where or None)
+            yield Located(path, cwd=where or None, title=titles.get(_thread(path)) or None)
+
+
+def earlier_file(session: Path, id: str) -> Path | None:
+    if not re.fullmatch(r"[\w-]+", id):
+        return None
+    name, day = f"rollout-*{id}.jsonl", session.absolute().parent
+    home = next((each.parent for each in (day, *day.parents[:3]) if each.name in _FOLDERS), day)
+    found = chain(day.glob(name), home.glob(f"sessions/*/*/*/{name}"), home.glob(f"archived_sessions/{name}"))
+    return next((path for path in found if path.is_file() and path.name != session.name), None)
 
 
 def session_of(process: Process) -> Located | None:
-    """The background server holds every terminal's file open, so its files say nothing about a pane."""
-    if "app-server" in process.argv:
-        return None
-    held = {Path(name) for name in process.files if fnmatch(Path(name).name, _NAME)}
-    own = [path for path in held if not is_subagent(_header(path))]
-    return Located(own[0]) if len(own) == 1 else None
+    """Certain only while the process has one thread: after /new it holds on to the old one too."""
+    files = set(map(Path, process.files))
+    held = {path: is_subagent(header(path)) for path in files if fnmatch(path.name, _NAME)}
+    own = [path for path, subagent in held.items() if not subagent]
+    unwritten = {path.stem for path in files if path.parent.name == _LOCKS} - set(map(_thread, held))
+    return Located(own[0]) if len(own) == 1 and not unwritten else None
 
 
 def configured_trigger(session: Path) -> int:

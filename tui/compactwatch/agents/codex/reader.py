@@ -8,6 +8,7 @@ from compactwatch.agents.codex import default_trigger, items, places
 from compactwatch.agents.fields import count, mapping, mappings, string, when
 from compactwatch.events import (
     Branch,
+    Cause,
     Compaction,
     Event,
     Facts,
@@ -25,7 +26,8 @@ from compactwatch.sources.base import Record
 
 _REPLY = (Kind.ASSISTANT, Kind.THINKING, Kind.CALL)
 _ENCRYPTED = "the provider encrypted the summary"
-_INHERITED = "This session goes on from another file, whose messages and rules are not shown."
+_INHERITED = "This session goes on from another file; of that, only what the model still had is shown."
+_NOT_INHERITED = "This session goes on from another file that can't be read in full, so rules may be missing."
 
 
 class CodexReader(Reader):
@@ -40,6 +42,8 @@ class CodexReader(Reader):
         self._summarising = False
         self._trigger: Trigger = "unknown"  # of a compaction, were it to come now
         self._attributes_turns = False
+        self._in_turn = False
+        self._awaits_cause = False  # older releases show it only by how the turn goes on
         self._standing: dict[str, Instruction] = {}
         self._prompts: list[str] = []  # Nodes, on the live branch
         self._serial = 0
@@ -70,11 +74,20 @@ class CodexReader(Reader):
             id=string(header.get("id")) or None,
             cwd=string(header.get("cwd")) or None,
             subagent=self._subagent,
-            caveat=_INHERITED if header.get("history_base") else None,
         )
         base = mapping(header.get("base_instructions"))
         if text := string(base.get("text")):
             yield items.base_instructions(text, mapping(base.get("provenance")).get("type"))
+        if header.get("history_base") and self.path:
+            yield from self._inheritance(self.path, header)
+
+    def _inheritance(self, path: Path, header: Record) -> Iterator[Event]:
+        from compactwatch.agents.codex.inherited import inherited
+
+        earlier, whole = inherited(path, header)
+        yield Facts(caveat=_INHERITED if whole else _NOT_INHERITED)
+        for each in earlier:
+            yield self._noted(each) if isinstance(each, Instruction) else each._replace(held=True)
 
     def _turn_context(self, context: Record) -> Iterator[Event]:
         model = string(context.get("model"))
@@ -98,14 +111,24 @@ class CodexReader(Reader):
             else:
                 if event.kind in _REPLY:
                     self._replied = True
+                    if self._awaits_cause or self._trigger == "manual":
+                        yield from self._turn_goes_on()
                 yield event
 
     def _prompt(self, message: Message) -> Iterator[Event]:
-        self._trigger = "auto"
+        yield from self._turn_goes_on()
         self._serial += 1
         self._prompts.append(str(self._serial))
         yield Node(self._prompts[-1])
         yield message._replace(kind=Kind.INJECTED, label="task", held=True) if self._subagent else message
+
+    def _turn_goes_on(self) -> Iterator[Event]:
+        """A turn that does anything but compact was not started by /compact."""
+        if self._in_turn:
+            self._trigger = "auto"
+        if self._awaits_cause:
+            self._awaits_cause = False
+            yield Cause("auto")
 
     def _noted(self, instruction: Instruction) -> Instruction:
         if instruction.name in (items.RULES_FILE, items.DEVELOPER):
@@ -123,10 +146,14 @@ class CodexReader(Reader):
             attributed = bool(event.get("turn_attribution"))
             self._attributes_turns |= attributed
             self._trigger = "auto" if attributed else "manual" if self._attributes_turns else "unknown"
-            self._replied = self._summarising = False
+            self._replied = self._summarising = self._awaits_cause = False
+            self._in_turn = True
         elif kind in ("task_complete", "turn_complete", "turn_aborted"):
             if error := string(mapping(event.get("error")).get("message")):
                 yield self._error(error, record)
+            elif self._awaits_cause and kind != "turn_aborted":
+                yield Cause("manual")
+            self._trigger, self._in_turn, self._awaits_cause = "unknown", False, False
             yield TurnEnd()
         elif kind == "error":
             yield self._error(string(event.get("message")), record)
@@ -137,9 +164,8 @@ class CodexReader(Reader):
             yield Facts(title=string(event.get("thread_name")) or None)
 
     def _error(self, text: str, record: Record) -> Event:
-        if "compact task" in text:
-            return Failure(text)
-        if self._trigger == "manual":
+        self._awaits_cause = False
+        if "compact task" in text or self._trigger == "manual":
             return Failure(text)
         return Message(Kind.NOTICE, text, "error", time=when(record.get("timestamp")))
 
@@ -157,10 +183,11 @@ class CodexReader(Reader):
         if sent and figures != self._figures:
             self._figures, self._replied = figures, False
             if not self._summarising:
-                yield Usage(figures[1])
+                yield Usage(figures[1], with_reply=True)
 
     def _compaction(self, payload: Record, time: Time) -> Iterator[Event]:
         self._summarising = self._replied = False
+        self._awaits_cause = self._in_turn and self._trigger == "unknown"
         history = mappings(payload.get("replacement_history"))
         listed = type(payload.get("replacement_history")) is list
         events = [event for item in history for event in items.read(item, time)]

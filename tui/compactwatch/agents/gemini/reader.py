@@ -15,6 +15,7 @@ from compactwatch.agents.gemini import folder, instructions, parts, places, wind
 from compactwatch.agents.gemini.history import History
 from compactwatch.events import (
     Branch,
+    Cause,
     Compaction,
     Event,
     Facts,
@@ -33,6 +34,7 @@ _CAVEAT = "Gemini CLI doesn't log its system prompt; the global GEMINI.md, if sh
 _ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 _STEERING = "User steering update:\n<user_input>"
 _MASKED = "<tool_output_masked>"
+_AUTOMATIC = "Context compressed from"  # after /compress the notice is empty
 _FAILURES = ("Failed to compress", "Nothing to compress")
 
 
@@ -95,7 +97,7 @@ class GeminiReader(Reader):
                 if (id := string(message.get("id"))) not in known or _is_context(message):
                     yield from self._message(message, alone=False)
                 known.discard(id)
-            yield from self._removal(known)
+            yield from self._history.remove(known)
         self._restarted, self._copying = "sessionId" in changes, False
 
     def _patch(self, patch: Record) -> Iterator[Event]:
@@ -105,13 +107,10 @@ class GeminiReader(Reader):
             if _is_context(update):
                 yield from self._session_context(parts.text(content))
             masked += [each.call for each in parts.results(content, None) if _MASKED in each.text[:100]]
-        yield from self._removal(set(strings(patch.get("removeIds"))))
+        yield from self._history.remove(set(strings(patch.get("removeIds"))))
         if masked:
             yield Trim("Old tool output masked", tuple(masked))
         self._restarted = self._copying = False
-
-    def _removal(self, ids: set[str]) -> Iterator[Event]:
-        return self._history.remove(ids)
 
     def _session_context(self, text: str) -> Iterator[Event]:
         if not self._context and not (self.path and places.project_of(self.path)):
@@ -175,7 +174,8 @@ class GeminiReader(Reader):
         for each in _prompt(message, content, time):
             if each.kind is Kind.USER:
                 self._awaits_cause = False
-                if self._subagent or parts.is_snapshot(each.text) and self._history.holds(each.text):
+                summary_again = parts.is_snapshot(each.text) and self._history.holds(each.text)
+                if self._subagent or summary_again:
                     each = _untyped(each)
             yield each
 
@@ -213,8 +213,10 @@ class GeminiReader(Reader):
         return news
 
     def _notice(self, words: str, failed: bool, time: Time) -> Iterator[Event]:
-        self._awaits_cause = False
-        if words.startswith(_FAILURES):
+        if self._awaits_cause and not failed and (not words or words.startswith(_AUTOMATIC)):
+            self._awaits_cause = False
+            yield Cause("auto" if words else "manual")
+        elif words.startswith(_FAILURES):
             yield Failure(words)
         elif words.strip():
             yield Message(Kind.NOTICE, words, "error" if failed else "", time=time)

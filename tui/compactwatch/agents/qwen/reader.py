@@ -30,7 +30,6 @@ _TRAILER = "Resume the prior task using the summary above."
 _CLEARED = "[Old tool result content cleared]"
 _STEERING = "mid_turn_user_message"
 _DONE = 1  # compressionStatus
-_LONGEST_SUMMARISED = 4  # the summary, an acknowledgement, restored files and a running call
 _TRIGGERS: dict[str, Trigger] = {
     "manual": "manual",
     "token_limit": "auto",
@@ -132,7 +131,8 @@ class QwenReader(Reader):
             return
         messages = [(string(each.get("role")), parts.of(each.get("parts"))) for each in mappings(history)]
         trigger = _TRIGGERS.get(string(info.get("triggerReason")), "unknown")
-        if trigger == "manual" and _only_trimmed([content for _, content in messages]):
+        text = parts.text(messages[0][1]) if messages else ""
+        if trigger == "manual" and _only_trimmed(text):
             results = (result for _, content in messages for result in parts.results(content, time))
             yield Trim(
                 "Old tool output cleared", tuple(each.call for each in results if _CLEARED in each.text)
@@ -144,17 +144,12 @@ class QwenReader(Reader):
         unsure = not messages or (trigger == "unknown" and bool(self._unanswered))
         yield Compaction(time, trigger, before or None, keep=keep, keep_unknown=unsure)
         if messages:
-            text = parts.text(messages[0][1])
             summary = (text.rpartition(_TRAILER)[0] or text).strip().removeprefix("[Summary unavailable]")
             yield Message(Kind.SUMMARY, summary, time=time)
         for role, content in messages[1:]:
             yield from parts.retained(content, role, time)
 
 
-def _only_trimmed(messages: list[list[Record]]) -> bool:
-    """/compress-fast writes the same record, with the whole chat where a new summary would be."""
-    first = parts.text(messages[0]) if messages else ""
-    if first.startswith("<system-reminder>") and not parts.is_snapshot(first):
-        return True
-    has_results = any("functionResponse" in part for content in messages for part in content)
-    return _TRAILER in first and (has_results or len(messages) > _LONGEST_SUMMARISED)
+def _only_trimmed(first: str) -> bool:
+    """/compress-fast writes the same record, with the chat's own opening where a summary would be."""
+    return first.startswith("<system-reminder>") and not parts.is_snapshot(first)

@@ -1,0 +1,83 @@
+"""The real Codex against a scripted model."""
+
+import pytest
+
+from e2e.compacting import Compacting, verdicts
+from e2e.npm_agent import DROPPED, FILE_RULE, KEPT, URL, installed, rig, shared_standin
+
+pytestmark = pytest.mark.e2e
+
+PACKAGE = "@openai/codex@0.177.3"
+VARIABLES = {"STANDIN_KEY": "dummy"}
+PROVIDER = 'model_provider = "standin"'
+CONFIG = """{top}
+check_for_update_on_startup = false
+approval_policy = "on-request"
+sandbox_mode = "workspace-write"
+analytics.enabled = false
+feedback.enabled = false
+features = {{ plugins = false, apps = false, enable_request_compression = false }}
+[model_providers.standin]
+name = "standin"
+base_url = "{url}/v1"
+env_key = "STANDIN_KEY"
+wire_api = "responses"
+[projects."{project}"]
+trust_level = "trusted"
+"""
+
+
+def launch(made, top=PROVIDER, command="codex"):
+    made.write("api/AGENTS.md", f"- {FILE_RULE}\n")
+    made.write(".codex/config.toml", CONFIG.format(top=top, url=URL, project=made.project))
+    made.serve(shared_standin())
+    made.start(command, "Ask Codex to do anything")
+
+
+@pytest.fixture
+def made():
+    with rig(installed("codex", PACKAGE, node=20), VARIABLES) as made:
+        yield made
+
+
+class TestCompacting(Compacting):
+    launch = staticmethod(launch)
+    command = "/compact"
+    dropped = "resent"
+
+
+def test_an_encrypted_summary_is_unknown(made):
+    made.write(".codex/auth.json", '{"auth_mode": "apikey", "OPENAI_API_KEY": "dummy"}')
+    launch(made, f'openai_base_url = "{URL}/v1"', "codex --no-daemon")
+    made.turn(f"{KEPT} {DROPPED}")
+    for _ in range(3):  # enough to push the rules out of the messages that it keeps
+        made.turn("order 1234 shipped\n" * 6000)
+    done = made.compactwatch("compact", "--timeout", "60")
+    assert done.returncode == 0, done.stderr
+    made.settle()
+    made.turn("Carry on")
+    assert KEPT not in made.first_request_with("Carry on")
+    report = made.report()
+    assert not report["compactions"][0]["summary"]
+    assert verdicts(report) == {FILE_RULE: "resent", KEPT: "unknown", DROPPED: "unknown"}
+
+
+def test_automatic_compaction_at_a_configured_trigger(made):
+    launch(made, f"{PROVIDER}\nmodel_auto_compact_token_limit = 50000", "codex --no-daemon")
+    made.turn(f"{KEPT} {DROPPED} Review it in 4 steps")
+    report = made.report()
+    assert report["context"]["auto_compact_at"] == 50_000
+    assert [each["trigger"] for each in report["compactions"]] == ["auto"]
+
+
+def test_rules_follow_a_rewind_into_its_new_file(made):
+    launch(made, command="codex --no-daemon")
+    made.turn(KEPT)
+    made.turn(DROPPED)
+    for key in ("Escape", "Escape", "Enter", "C-e", "C-u"):
+        made.keys(key)
+        made.settle()
+    made.turn("Carry on")
+    request = made.first_request_with("Carry on")
+    assert KEPT in request and DROPPED not in request
+    assert verdicts(made.report()) == {FILE_RULE: "resent", KEPT: "resent"}

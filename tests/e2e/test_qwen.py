@@ -1,0 +1,56 @@
+"""The real Qwen Code against a scripted model."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from e2e.compacting import Compacting, check_verdicts, verdicts
+from e2e.npm_agent import DROPPED, FILE_RULE, KEPT, PORT, URL, installed, rig
+
+pytestmark = pytest.mark.e2e
+
+PACKAGE = "@qwen-code/qwen-code@0.24.4"
+VARIABLES = {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_MODEL": "standin"}
+SETTINGS = {
+    "security": {"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": False}},
+    "general": {"enableAutoUpdate": False},
+    "privacy": {"usageStatisticsEnabled": False},
+    "telemetry": {"enabled": False},
+    "tools": {"approvalMode": "default", "useRipgrep": False},
+    "model": {"generationConfig": {"contextWindowSize": 100_000}},
+    "memory": {"enableManagedAutoMemory": False},
+}
+
+
+def launch(made, **settings):
+    made.write("api/QWEN.md", f"- {FILE_RULE}\n")
+    made.write(".qwen/settings.json", json.dumps(SETTINGS | settings))
+    made.serve([sys.executable, str(Path(__file__).with_name("qwen_standin.py")), str(PORT), "requests"])
+    made.start("qwen", "Type your message")
+
+
+@pytest.fixture
+def made():
+    with rig(installed("qwen", PACKAGE, node=22), VARIABLES) as made:
+        yield made
+
+
+class TestCompacting(Compacting):
+    launch = staticmethod(launch)
+    command = "/compress"
+    dropped = "lost"
+
+
+def test_the_prompt_that_sets_off_a_compaction_outlasts_it(made):
+    launch(made)
+    made.turn(f"{KEPT} {DROPPED} Review it in 3 steps")
+    made.turn("Never use tabs.\n\n" + "order 1234 shipped\n" * 1500)
+    report = made.report()
+    assert (report["context"]["limit"], report["context"]["auto_compact_at"]) == (100_000, 67_000)
+    assert [each["trigger"] for each in report["compactions"]] == ["auto"]
+    made.turn("Carry on")
+    assert "Never use tabs." in made.first_request_with("Carry on")
+    assert verdicts(made.report())["Never use tabs."] == "resent"
+    check_verdicts(made, "Carry on", "lost")

@@ -1,0 +1,59 @@
+"""A rewind or a fork starts a new file, which names the one that it goes on from instead of copying it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from compactwatch.agents.codex import items, places
+from compactwatch.agents.fields import count, mapping, mappings, string, when
+from compactwatch.events import Instruction, Kind, Message
+from compactwatch.sources.base import Record
+from compactwatch.sources.decode import decode
+
+_MOST_BYTES = 32 * 1024 * 1024  # searched back for the last compaction
+_MOST_FILES = 200
+_WANTED = re.compile(rb'"role": ?"(?:user|developer)"|"type": ?"compacted"')
+
+
+def inherited(session: Path, header: Record) -> tuple[list[Message | Instruction], bool]:
+    """The prompts and instructions that the model still had at that point, and whether they are all of them."""
+    found: list[Message | Instruction] = []
+    whole, room = False, _MOST_BYTES
+    for _ in range(_MOST_FILES):
+        base = mapping(header.get("history_base"))
+        path, end = (
+            places.earlier_file(session, string(base.get("thread_id"))),
+            count(base.get("end_byte_offset")),
+        )
+        if path is None:
+            break
+        for record in _backwards(path, end, min(end, room)):
+            payload, time = mapping(record.get("payload")), when(record.get("timestamp"))
+            whole = record.get("type") == "compacted"
+            history = mappings(payload.get("replacement_history")) if whole else [payload]
+            found += reversed([each for item in history for each in items.read(item, time)])
+            if whole:
+                break
+        room -= end
+        if whole or room < 0:
+            break
+        header = places.header(path)
+        if not header.get("history_base"):
+            whole = bool(header)
+            break
+    return [
+        each for each in reversed(found) if isinstance(each, Instruction) or each.kind is Kind.USER
+    ], whole
+
+
+def _backwards(path: Path, end: int, size: int) -> Iterator[Record]:
+    try:
+        with path.open("rb") as file:
+            file.seek(end - size)
+            lines = file.read(size).splitlines()
+    except OSError:
+        return
+    for line in filter(_WANTED.search, reversed(lines)):
+        for record in reversed(decode(line)):
+            if isinstance(record, dict) and record.get("type") in ("compacted", "response_item"):
+                yield record
