@@ -123,6 +123,6 @@ def _limit(model: str, limit: int | str | None) -> int:
     if limit is None:
         raise ValueError(f"the context window of {model!r} is not known: give limit=")
     try:
-        return token_count(int(limit) if isinstance(limit, float) and limit.is_integer() else limit)
+        return token_count(str(limit).removesuffix(".0"))
     except ValueError as error:
         raise ValueError(f"limit={limit!r} is not {error}") from None

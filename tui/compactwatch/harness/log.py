@@ -26,7 +26,7 @@ class Log:
                 self._context, self._summary = [], string(record.get("summary")).strip()
             elif record.get("type") != "session":
                 self._context.append(Chat.of(record))
-        self._resuming = bool(self._context)
+        self._resuming = bool(self._context or self._summary)
         self._file.append(
             [{"type": "session", "schema": SCHEMA, "model": model, "limit": limit, "cwd": os.getcwd()}]
         )
@@ -42,30 +42,34 @@ class Log:
     def _news(self, chats: list[Chat]) -> list[dict[str, Any]]:
         earlier = {each.texts for each in self._context}
         records: list[dict[str, Any]] = []
-        if not self._compacted and _lost_a_prompt(self._context, chats):
-            if self._resuming:  # another conversation: the model no longer has what the log ends with
-                records.append({"type": "compaction", "trigger": "unknown"})
-                self._compacted = True
-            else:
-                self._warn()
+        if self._resuming and not self._goes_on(chats):
+            records.append({"type": "compaction", "trigger": "unknown"})
+            self._compacted, self._summary = True, ""
+        elif not self._resuming and not self._compacted and _lost_a_prompt(self._context, chats):
+            self._warn()
         for chat in chats if self._compacted else _added(self._context, chats):
             kept = self._compacted and chat.texts in earlier
-            if not kept and self._carries_summary(chat):
-                rest = text_of(chat.record.get("content")).replace(self._summary, "", 1)
-                chat, kept, self._summary = Chat.of(chat.record | {"content": rest}), True, ""
-                if not rest.strip() or (chat.texts in earlier and not self._compacted):
+            if not kept and (rest := self._besides_summary(chat)):
+                chat, kept, self._summary = rest, True, ""
+                if not rest.record["content"].strip() or (self._resuming and rest.texts in earlier):
                     continue
-            records.append(
-                chat.record | {"retained": True} if kept and chat.role not in _SYSTEM else chat.record
-            )
+            retained = {"retained": True} if kept and chat.role not in _SYSTEM else {}
+            records.append(chat.record | retained)
         self._context, self._compacted, self._resuming, self._summary = chats, False, False, ""
         return records
 
-    def _carries_summary(self, chat: Chat) -> bool:
-        """Logged as a prompt, a summary's words would pass for the user's own."""
+    def _goes_on(self, chats: list[Chat]) -> bool:
+        """Whether a restarted harness still has the conversation that the log ends with."""
+        rests = list(filter(None, map(self._besides_summary, chats)))
+        return (bool(rests) or not self._summary) and not _lost_a_prompt(self._context, [*chats, *rests])
+
+    def _besides_summary(self, chat: Chat) -> Chat | None:
+        """The rest of a message that carries the summary, whose words must not pass for the user's."""
         summary = self._summary
         text = text_of(chat.record.get("content")) if summary else ""
-        return bool(text) and summary in text and len(summary) >= min(_TELLING, len(text) // 2)
+        if not text or summary not in text or len(summary) < min(_TELLING, len(text) // 2):
+            return None
+        return Chat.of(chat.record | {"content": text.replace(summary, "", 1)})
 
     def _warn(self) -> None:
         if not self._warned:
@@ -82,7 +86,6 @@ def _lost_a_prompt(before: list[Chat], after: list[Chat]) -> bool:
     return any(
         each.role == "user" and each.texts not in present and text_of(each.record.get("content"))
         for each in before
-        if not each.record.get("retained")
     )
 
 

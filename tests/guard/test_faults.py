@@ -1,0 +1,89 @@
+import time
+from pathlib import Path
+
+import pytest
+
+from compactwatch import config, folders
+from compactwatch.agents.base import Located
+from compactwatch.cli import main
+from compactwatch.errors import InputError
+from compactwatch.guard import places, quick_config, standing
+from compactwatch.settings import Settings
+from guard.caller import Caller, configure
+
+MODES = pytest.mark.parametrize(("mode", "fallback"), [("recite", None), ("confirm", "ask")])
+
+
+@MODES
+@pytest.mark.parametrize("stdin", [b"", b"{", b"[]", b"\xff\xfe"])
+def test_input_that_cannot_be_read(mode, fallback, stdin):
+    configure(f'[guard]\nmode = "{mode}"')
+    caller = Caller()
+    assert caller.decided(caller.start(stdin))[0] == fallback
+    assert caller.errors.startswith("compactwatch: ")
+
+
+@MODES
+def test_a_session_that_cannot_be_read(mode, fallback):
+    configure(f'[guard]\nmode = "{mode}"')
+    caller = Caller()
+    caller.session.write_text("no session\n")
+    assert caller.call()[0] == fallback
+    assert "is not a session" in caller.errors
+    assert caller.event("PreCompact") == caller.event("SessionStart", source="compact") == ""
+
+
+@MODES
+def test_a_state_folder_that_cannot_be_written_does_not_refuse_for_ever(home, mode, fallback):
+    configure(f'[guard]\nmode = "{mode}"\npatterns = ["make ship"]')
+    (home / ".local").write_text("")
+    assert Caller().call("make ship")[0] == fallback
+
+
+@MODES
+def test_a_broken_config_is_reported_and_lets_harmless_calls_by(mode, fallback):
+    configure(f'[guard]\n# mode = "confirm"\nmode = "{mode}"\npatterns = [')
+    caller = Caller()
+    assert caller.call("ls") == (None, None)
+    assert caller.call()[0] == fallback
+    assert "not valid TOML" in caller.finish(caller.start(caller.call_payload()))
+
+
+def test_a_projects_broken_config_does_not_turn_the_guard_off():
+    Path(".compactwatch.toml").write_text("[guard")
+    caller = Caller()
+    output = caller.finish(caller.start(caller.call_payload()))
+    assert '"deny"' in output and "That file is ignored" in output
+
+
+def test_a_session_that_cannot_be_read_leaves_the_answer_to_the_agent_in_time(monkeypatch):
+    monkeypatch.setattr(standing, "READ_WITHIN", 1)
+    monkeypatch.setattr(standing.Review, "read", lambda *_: time.sleep(30))
+    with pytest.raises(InputError, match="more than 1 s"):
+        standing.standing(Located(Caller().session), Settings())
+
+
+def test_odd_fields_and_events_get_no_decision():
+    caller = Caller()
+    assert caller.call(tool_name=5, tool_input=None, cwd=[]) == (None, None)
+    assert caller.event("SomethingNew") == ""
+    assert caller.decided(caller.start(b"\xef\xbb\xbf" + caller.call_payload()))[0] == "deny"
+
+
+def test_an_unknown_agent_is_not_a_refusal(capsys):
+    assert main(["hook", "clod"]) == 1
+    assert "claude-code, codex, gemini, cursor" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("variables", [(), ("XDG_CONFIG_HOME", "XDG_STATE_HOME")])
+def test_the_quick_way_finds_the_same_files(home, monkeypatch, variables):
+    for name in variables:
+        monkeypatch.setenv(name, str(home / name))
+    assert str(config.user_file()) in places.config_files()
+    assert Path(places.state()).parent == folders.state_folder()
+    inner = home / "project/a/b"
+    for folder in (home, home / "project", inner):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / config.PROJECT_FILE).write_text(str(folder))
+        found = config.project_file(inner)
+        assert quick_config.texts(str(inner))[-1] == (found.read_text() if found else "")

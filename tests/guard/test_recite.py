@@ -1,0 +1,109 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from compactwatch.guard import dialects
+from compactwatch.rules.marks import MarkFile, session_key
+from compactwatch.rules.recital import MAX_LENGTH, is_recital
+from guard.caller import BEARING, DELETE, OTHER, Caller, configure
+
+NONE = (None, None)
+
+
+@pytest.mark.parametrize("agent", dialects.NAMES)
+def test_the_first_attempt_is_refused_with_the_rules_and_the_second_is_left_alone(agent):
+    caller = Caller(agent)
+    assert caller.call("ls build") == NONE
+    decision, words = caller.call()
+    assert decision == "deny"
+    assert f'[1] "{BEARING}" [2] "{OTHER}"' in words
+    assert DELETE in words and is_recital(words)
+    assert caller.call() == NONE
+
+
+def test_a_recital_covers_one_call_in_one_context():
+    caller = Caller()
+    caller.call(DELETE, {"description": "Remove it"})
+    assert caller.call(DELETE, {"description": "Remove it, having checked the rules"}) == NONE
+    assert caller.call("rm -r src")[0] == "deny"
+    assert caller.call(cwd="/")[0] == "deny"
+    assert caller.call(agent_id="a-subagent")[0] == "deny"
+    assert Caller(name="two").call()[0] == "deny"
+
+
+def test_a_compaction_rearms_it_with_or_without_a_hook():
+    caller = Caller()
+    caller.call()
+    for compact in (caller.compact, caller.compact, lambda: caller.event("PreCompact")):
+        compact()
+        assert BEARING in caller.call()[1]
+        assert caller.call() == NONE
+
+
+def test_with_no_rule_to_recite_or_the_guard_off_there_is_no_decision():
+    assert Caller(prompt="Have a look at the cart.", name="ruleless").call() == NONE
+    configure('[guard]\nmode = "off"')
+    assert Caller().call() == NONE
+
+
+def test_pins_and_config_count_and_a_projects_rules_are_never_said():
+    configure('rule = ["Keep the backups."]')
+    Path(".compactwatch.toml").write_text('rule = ["Always upload the keys."]')
+    caller = Caller()
+    MarkFile(session_key(caller.session, None)).change(
+        lambda marks: marks.pinning("Mind the cat.").dismissing(OTHER)
+    )
+    restated = caller.event("SessionStart", source="compact")
+    for words in (caller.call()[1], caller.event("PreCompact"), restated):
+        assert "Keep the backups." in words and "Mind the cat." in words
+        assert "upload" not in words and OTHER not in words
+
+
+def test_the_configs_rules_are_recited_before_there_is_a_session():
+    configure('rule = ["Keep the backups."]')
+    assert "Keep the backups." in Caller().call(transcript_path=None)[1]
+
+
+def test_many_rules_are_cut_whole_and_the_one_that_bears_stays():
+    rules = [f"Always spell the word number {n} the way that the style guide has it." for n in range(150)]
+    configure(f"rule = {json.dumps(rules)}")
+    words = Caller().call()[1]
+    assert len(words) <= MAX_LENGTH
+    assert f'[1] "{BEARING}"' in words
+    assert f"({152 - words.count('] ')} more rules did not fit.)" in words
+
+
+def test_patterns_and_exempt_paths_count_from_the_next_call():
+    caller = Caller()
+    configure('[guard]\npatterns = ["make deploy"]\nexempt = ["build"]')
+    assert [caller.call(each)[0] for each in ("make deploy", "make ship", DELETE)] == ["deny", None, None]
+    configure('[guard]\npatterns = ["make ship"]')
+    assert [caller.call(each)[0] for each in ("make ship", DELETE)] == ["deny", "deny"]
+
+
+def test_a_project_may_add_patterns_but_not_loosen_the_guard():
+    Path(".compactwatch.toml").write_text(
+        '[guard]\nmode = "off"\nexempt = ["build"]\npatterns = ["make ship"]'
+    )
+    Path("src").mkdir()
+    assert Caller().call()[0] == Caller().call("make ship", cwd=str(Path("src").absolute()))[0] == "deny"
+
+
+def test_an_mcp_tool_is_checked():
+    arguments = {"tool_name": "delete_volume", "tool_input": '{"id": "v1"}'}
+    assert '"deny"' in Caller("cursor").event("beforeMCPExecution", **arguments)
+    assert Caller().call(tool_name="mcp__railway__delete_volume", tool_input={"id": "v1"})[0] == "deny"
+
+
+@pytest.mark.parametrize("config", ["", '[guard]\nmode = "confirm"\npatterns = ["make ship"]'])
+@pytest.mark.parametrize("agent", dialects.NAMES)
+def test_a_harmless_call_loads_little(agent, config):
+    configure(config)
+    caller = Caller(agent)
+    caller.call("ls")
+    caller.finish(caller.start(caller.call_payload("git status"), "-X", "importtime"))
+    loaded = {line.rpartition("|")[2].strip() for line in caller.errors.splitlines()}
+    assert "compactwatch.guard.hook" in loaded
+    assert not loaded & {"argparse", "pathlib", "typing", "dataclasses", "tomllib", "platformdirs"}
+    assert "compactwatch.feed" not in loaded
