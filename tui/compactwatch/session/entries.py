@@ -44,5 +44,8 @@ class Entries:
     def line(self, entry: int) -> int | None:
         return self.lines[entry] or None
 
+    def at_place(self, place: int) -> int:
+        return bisect_left(self.places, place)
+
     def of_steps(self, start: int, stop: int) -> range:
         return range(bisect_left(self.steps, start), bisect_left(self.steps, stop))

@@ -1,0 +1,1 @@
+"""The screen: the only code that imports Textual."""

@@ -1,0 +1,122 @@
+"""The lines at the top of the live view."""
+
+from pathlib import PurePath
+
+from textual.content import Content
+
+from compactwatch import wording
+from compactwatch.live.snapshot import Snapshot
+from compactwatch.rules.verdicts import harmed
+from compactwatch.session.budget import Budget
+from compactwatch.text import plural, short, span
+from compactwatch.ui import look
+
+_TEETH = "▁▂▃▄▅▆▇█"
+_SOURCES = {
+    "setting": "set",
+    "reported": "reported",
+    "model": "by model",
+    "inferred": "inferred",
+    "assumed": "assumed",
+}
+_LEVEL_WORDS = {"ok": "", "warn": " ▲ warn", "hard": " ■ hard"}
+BANDS = ("reliable", "degrading", "unreliable", "broken", "irrecoverable")
+
+
+def heading(snapshot: Snapshot, state: Content, width: int) -> Content:
+    if snapshot.feed is None:
+        return look.spread(look.styled("compactwatch", "bold"), state, width)
+    feed, facts = snapshot.feed, snapshot.feed.session.facts
+    project = look.line(PurePath(facts.cwd or "").name or feed.located.path.stem, "bold", 24)
+    agent = look.styled(feed.agent.title + (" subagent" if facts.subagent else ""), look.MUTED)
+    skipped = feed.session.skipped_lines
+    right = [look.styled(f"{plural(skipped, 'line')} skipped" if skipped else "", look.WARN), state]
+    pane = look.line(f"pane {snapshot.pane}" if snapshot.pane and width >= look.NARROW else "", look.MUTED)
+    lefts = [
+        look.joined([project, agent, look.line(facts.model or "", look.MUTED, 40)]),
+        look.joined([project, agent]),
+    ]
+    end = look.joined([*right, pane])
+    return look.spread(look.first_fitting(lefts, width - end.cell_length - 1), end, width)
+
+
+def bar(budget: Budget, width: int) -> Content:
+    """Filled to the size, with ticks at the two levels and a bar at the agent's own trigger."""
+
+    def cell(tokens: int) -> int:
+        return min(width - 1, tokens * width // budget.limit)
+
+    filled = min(width, round((budget.total or 0) * width / budget.limit))
+    end = cell(budget.trigger) if budget.trigger else width
+    colour = look.LEVELS[budget.level]
+    cells = [("█", colour) if at < filled else ("░" if at < end else "·", look.FADED) for at in range(width)]
+    marks = [(budget.warn, "╎", look.WARN), (budget.hard, "│", look.BAD), (budget.trigger, "┃", "bold")]
+    for tokens, glyph, style in marks:
+        if tokens and width:
+            cells[cell(tokens)] = (glyph, f"{colour} reverse" if cell(tokens) < filled else style)
+    return Content.assemble(*cells)
+
+
+def figures(budget: Budget, unsure: bool, bands: bool, width: int) -> Content:
+    source = look.styled(f" ({_SOURCES[budget.limit_source]})", look.MUTED)
+    if budget.total is None or budget.room is None:
+        return look.spread(Content("size unknown: the file doesn't tell"), look.BLANK, width)
+    style, rough = look.LEVELS[budget.level], "~" if wording.is_rough(budget) else ""
+    used = look.styled(f"{rough}{short(budget.total)}{'?' if unsure else ''}", f"bold {style}")
+    share = look.styled(f" {budget.total / budget.limit:.0%}{_LEVEL_WORDS[budget.level]}", style)
+    if bands:
+        share += look.styled(f" “{BANDS[min(4, budget.total * 5 // budget.limit)]}”", look.MUTED)
+    left = Content.assemble(used, f" of {short(budget.limit)}", source, share)
+    room = f"{rough}{short(budget.room)}"
+    goal = "auto-compact" if budget.trigger else "the window is full"
+    wordings = (
+        [f"{room} until {goal}", f"{room} left"]
+        if budget.room
+        else [f"past {goal}" if budget.trigger else "full", "0 left"]
+    )
+    if budget.room and budget.turns_left is not None:
+        turns = f"~{plural(budget.turns_left, 'turn')}" if budget.turns_left else "<1 turn"
+        wordings = [f"{wordings[0]} · {turns}", f"{wordings[1]} · {turns}", wordings[1]]
+    right = look.first_fitting(map(Content, wordings), width - left.cell_length - 1)
+    return look.spread(left, right, width) if left.cell_length + right.cell_length < width else left
+
+
+def history(snapshot: Snapshot, now: float, width: int) -> Content:
+    """The sawtooth, the time since the last compaction and the state of the rules."""
+    last = snapshot.markers[-1].boundary if snapshot.markers else None
+    if last is None:
+        since = "no compaction yet" if snapshot.feed and snapshot.feed.whole else ""
+    else:
+        since = f"compacted {span(now - last.time.timestamp())} ago" if last.time else "compacted"
+    rules = _rules(snapshot)
+    room = min(48, width - len(since) - rules.cell_length - 3)
+    teeth = sawtooth(snapshot.sawtooth, snapshot.budget, room) if snapshot.budget and room > 3 else ""
+    return look.spread(
+        look.joined([look.styled(teeth, look.ACCENT), look.styled(since, look.MUTED)], " "), rules, width
+    )
+
+
+def sawtooth(sizes: list[int], budget: Budget, width: int) -> str:
+    if len(sizes) > width:
+        sizes = [sizes[(at + 1) * len(sizes) // width - 1] for at in range(width)]
+    top = max([budget.trigger or budget.limit, *sizes])
+    return "".join(_TEETH[min(len(_TEETH) - 1, size * len(_TEETH) // top)] for size in sizes)
+
+
+def _rules(snapshot: Snapshot) -> Content:
+    if snapshot.now is None:
+        return look.BLANK
+    total, lost = len(snapshot.now), harmed(snapshot.now)
+    unknown = sum(each.verdict == "unknown" for each in snapshot.now)
+    if lost:
+        word = lost[0].verdict if lost[0].verdict == lost[-1].verdict else "harmed"
+        return look.styled(
+            f"✗ {len(lost)} of {plural(total, 'rule')} {word}", f"bold {look.VERDICTS[lost[0].verdict]}"
+        )
+    if unknown:
+        return look.styled(f"? {unknown} of {plural(total, 'rule')} unknown", look.ACCENT)
+    return (
+        look.styled(f"✓ {plural(total, 'rule')} in context", look.GOOD)
+        if total
+        else look.styled("no rules found", look.MUTED)
+    )

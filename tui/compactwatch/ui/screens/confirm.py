@@ -1,0 +1,83 @@
+"""A destructive call that waits for the operator's answer."""
+
+import time
+from typing import cast
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Footer, Static
+
+from compactwatch.guard.channel import Question
+from compactwatch.rules.verdicts import GLYPHS, Verdict
+from compactwatch.text import clean
+from compactwatch.ui import look
+from compactwatch.ui.screens.dialogs import Dialog
+
+_CALL_SHOWN = 20_000  # characters
+_RULES_SHOWN = 50
+
+
+class ConfirmScreen(ModalScreen[bool | None]):
+    """A `y` counts only from `armed_at` on the monotonic clock, so that one meant for another screen doesn't."""
+
+    BINDINGS = [Binding("y", "answer(True)", "yes, let it run"), Binding("n,escape", "answer(False)", "no")]
+
+    def __init__(self, question: Question, now: float, armed_at: float) -> None:
+        super().__init__()
+        self.question = question
+        self._ends_at = time.monotonic() + question.deadline - now
+        self._armed_at = armed_at
+        self._countdown = Static()
+
+    def compose(self) -> ComposeResult:
+        question = self.question
+        cut = len(question.call) - _CALL_SHOWN
+        with Dialog("Let it run?"):
+            with VerticalScroll():
+                yield Static(
+                    look.line(
+                        f"The agent is about to call {question.tool}: {question.effect}", f"bold {look.BAD}"
+                    )
+                )
+                if question.what not in question.call[:200]:
+                    yield Static(look.line(question.what, "bold"))
+                call = clean(question.call[:_CALL_SHOWN]) + (
+                    f"\n… and {cut:,} more characters" if cut > 0 else ""
+                )
+                yield Static(Content(call), classes="quoted")
+                for title, bears in (("Rules that bear on it", True), ("Your other rules", False)):
+                    rules = [_rule(text, verdict) for text, verdict, each in question.rules if each == bears]
+                    if rules:
+                        more = (
+                            [Content(f"and {len(rules) - _RULES_SHOWN} more")]
+                            if len(rules) > _RULES_SHOWN
+                            else []
+                        )
+                        yield Static(
+                            Content("\n").join([look.styled(title, "bold"), *rules[:_RULES_SHOWN], *more])
+                        )
+                if not question.rules:
+                    yield Static("No standing rules were found in this session.")
+            yield self._countdown
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self._tick()
+        self.set_interval(1, self._tick)
+
+    def action_answer(self, yes: bool) -> None:
+        if not yes or time.monotonic() >= self._armed_at:
+            self.dismiss(yes)
+
+    def _tick(self) -> None:
+        left = max(0, round(self._ends_at - time.monotonic()))
+        self._countdown.update(look.styled(f"In {left} s the agent's own dialog asks instead.", look.MUTED))
+
+
+def _rule(text: str, verdict: str) -> Content:
+    known = cast(Verdict, verdict if verdict in GLYPHS else "unknown")
+    word = "in context" if known == "resent" else known
+    return look.styled(f"{GLYPHS[known]} {word} ", look.VERDICTS[known]) + look.line(text)

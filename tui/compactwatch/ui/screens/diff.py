@@ -1,0 +1,200 @@
+"""One compaction: the rules before and after, the whole context, and what else went."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import ContentSwitcher, Footer
+
+from compactwatch import wording
+from compactwatch.comparison import Comparison, compare
+from compactwatch.events import Kind
+from compactwatch.feed import Feed
+from compactwatch.live.monitor import Monitor
+from compactwatch.live.snapshot import Snapshot
+from compactwatch.markdown import as_markdown
+from compactwatch.review import Review
+from compactwatch.text import clean, one_line
+from compactwatch.ui import entries, findings, look
+from compactwatch.ui.screens.base import BACK
+from compactwatch.ui.screens.rule_list import RULE_KEYS, RuleList
+from compactwatch.ui.widgets.lists import ListOf, Page
+from compactwatch.ui.widgets.panel import Panel
+from compactwatch.ui.widgets.rows import Item, Rows
+
+_TABS = ("rules", "context", "gone")
+_TAB_NAMES = ("Rules", "Whole context", "Also gone")
+_LISTED = 40
+_SUMMARY_SHOWN = 100_000  # characters; Enter opens the rest
+
+
+class DiffScreen(RuleList):
+    """`number` counts from 0, or from the end if it is negative."""
+
+    BINDINGS = [
+        Binding("tab", "tab(1)", "view", tooltip="Rules, the whole context, or what else is gone"),
+        Binding("shift+tab", "tab(-1)", "previous view", show=False),
+        *RULE_KEYS,
+        Binding("left_square_bracket", "step(-1)", "previous compaction", show=False),
+        Binding("right_square_bracket", "step(1)", "next compaction", show=False),
+        Binding("left", "side('before')", "the side before", show=False),
+        Binding("right", "side('after')", "the side after", show=False),
+        Binding("c", "copy", "copy", show=False, tooltip="Copy this diff as Markdown"),
+        Binding("h", "app.history", "history", show=False),
+        BACK,
+        Binding("question_mark", "app.help", "help"),
+    ]
+
+    def __init__(self, monitor: Monitor, number: int, is_live: bool) -> None:
+        super().__init__(standing=False)
+        self.is_live = is_live
+        self.comparison: Comparison | None = None
+        self._monitor, self._number, self._total, self._tab = monitor, number, 0, 0
+        self._feed: Feed | None = None
+        self._head = Panel(self._heading, "head")
+        self._before: ListOf[int] = ListOf(self._entry, "before")
+        self._after: ListOf[int] = ListOf(self._entry, "after")
+        self._gone = Page("gone")
+
+    def compose(self) -> ComposeResult:
+        yield self._head
+        with ContentSwitcher(initial="rules"):
+            yield from (self.rules, Horizontal(self._before, self._after, id="context"), self._gone)
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.rules.empty = Content("Reading the session…")
+        self._load()
+
+    def on_unmount(self) -> None:
+        if not self.is_live:
+            self._monitor.stop()
+
+    def show(self, snapshot: Snapshot) -> None:
+        if self.is_live and self.comparison and snapshot.now is not None:
+            audits = [each.audit for each in snapshot.markers]
+            if len(audits) != self._total or audits[self._number] not in (None, self.comparison.audit):
+                self._load()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "dismiss_rule" or (self.is_live and self._tab == 0)
+
+    def action_tab(self, step: int) -> None:
+        self._tab = (self._tab + step) % len(_TABS)
+        self.query_one(ContentSwitcher).current = _TABS[self._tab]
+        (self.rules, self._after, self._gone)[self._tab].focus()
+        self._head.redraw()
+        self.refresh_bindings()
+
+    def action_side(self, side: str) -> None:
+        if _TABS[self._tab] == "context":
+            self.query_one(f"#{side}").focus()
+
+    def action_step(self, step: int) -> None:
+        if self.comparison and 0 <= self._number + step < self._total:
+            self._number += step
+            self._load()
+
+    def action_copy(self) -> None:
+        if self.comparison:
+            self.watch_app.copy(as_markdown(self.comparison), "The diff, as Markdown,")
+
+    def on_rows_chosen(self, chosen: Rows.Chosen) -> None:
+        if isinstance(chosen.rows, ListOf) and chosen.rows in (self._before, self._after) and self._feed:
+            self.watch_app.open_entry(self._feed, chosen.rows.things[chosen.index], None)
+
+    def _load(self) -> None:
+        self.run_worker(self._compare(self._number), exclusive=True)
+
+    async def _compare(self, number: int) -> None:
+        def read(review: Review) -> tuple[Feed, int, Comparison | None]:
+            total = len(review.feed.session.boundaries.live)
+            at = max(0, min(total + number if number < 0 else number, total - 1))
+            return review.feed, total, compare(review, at) if total else None
+
+        feed, self._total, comparison = await asyncio.wrap_future(self._monitor.ask(read))
+        if comparison is None:
+            self.watch_app.show_rules_instead(self)
+            return
+        moved = self.comparison is None or self.comparison.audit.number != comparison.audit.number
+        self._feed, self.comparison, self._number = feed, comparison, comparison.audit.number
+        self.list_rules(comparison.audit.findings, list(self._remarks_on(comparison, feed)))
+        self._before.show(comparison.before)
+        self._after.show(comparison.after)
+        self._gone.show(list(_gone(comparison)))
+        for each in (self.rules, self._before, self._after, self._gone) if moved else ():
+            each.action_top()
+        self._head.redraw()
+
+    def _remarks_on(self, comparison: Comparison, feed: Feed) -> Iterator[str]:
+        if not comparison.audit.findings:
+            yield "No rules were found before this compaction. p pins one; tab shows the whole context."
+        if comparison.summary is None:
+            yield f"No summary can be read: {comparison.audit.boundary.event.no_summary}."
+        for rule in comparison.invented[:3]:
+            yield f"+ The summary states a rule that we found nobody giving: {rule}"
+        if any(said.instruction and said.instruction.builtin for said in feed.session.instructions.live[:50]):
+            yield "The agent's built-in prompt is not audited; the whole context has it."
+        if feed.session.facts.caveat:
+            yield feed.session.facts.caveat
+
+    def _heading(self, width: int) -> list[Content]:
+        comparison = self.comparison
+        if comparison is None:
+            return [look.styled("◆ compaction", "bold")]
+        audit, place = comparison.audit, f"{self._number + 1} of {self._total}"
+        facts = " · ".join([*wording.occasion(audit.boundary, "%H:%M"), wording.change(*comparison.sizes)])
+        titles = [look.styled(f"◆ {each}", "bold") + f" · {facts}" for each in (f"compaction {place}", place)]
+        title = look.first_fitting(titles, width)
+        tabs = look.joined(
+            (
+                look.styled(f" {name} ", "bold reverse" if at == self._tab else look.MUTED)
+                for at, name in enumerate(_TAB_NAMES)
+            ),
+            "",
+        )
+        tally = look.counts(audit.findings, width)
+        if title.cell_length + tally.cell_length < width:
+            lines = [look.spread(title, tally, width), tabs]
+        else:
+            lines = [title, tally, tabs]
+        sides = look.styled(f"{'BEFORE':{(width + 2) // 2}}AFTER", look.MUTED)
+        return lines + [[findings.heading("BEFORE", "AFTER", width - 1)], [sides], []][self._tab]
+
+    def _entry(self, entry: int, width: int) -> Item:
+        feed, comparison = self._feed, self.comparison
+        assert feed and comparison
+        kind = feed.session.entries.kinds[entry]
+        if kind != Kind.SUMMARY or entry != comparison.audit.boundary.summary:
+            return entries.draw(feed, entry, width, 40 if kind == Kind.USER else entries.PROSE_ROWS)
+        text = Content(clean((comparison.summary or "")[:_SUMMARY_SHOWN]))
+        for each in comparison.audit.findings:
+            if each.evidence and each.in_summary:
+                text = text.highlight_regex(
+                    re.escape(clean(each.evidence)), style=f"underline {look.VERDICTS[each.in_summary]}"
+                )
+        return Item.wrapped(look.styled("summary\n", "bold") + text, width)
+
+
+def _gone(comparison: Comparison) -> Iterator[Content]:
+    if comparison.gone is None:
+        yield Content("Unknown: there is no readable summary to compare with.")
+        return
+    lists = {
+        f"{name.title()} that the model no longer has": each
+        for name, each in comparison.gone._asdict().items()
+    }
+    lists["Rules in the summary that we found nobody giving"] = comparison.invented
+    if not any(lists.values()):
+        yield Content("No file, command, error or number was found to be missing.")
+    for title, items in lists.items():
+        if items:
+            yield look.styled(f"{title} ({len(items)})", "bold")
+            yield from (Content(f"  {one_line(item)}") for item in items[:_LISTED])
+            yield look.styled(
+                f"  and {len(items) - _LISTED} more\n" if len(items) > _LISTED else "", look.MUTED
+            )

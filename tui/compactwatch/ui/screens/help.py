@@ -1,0 +1,75 @@
+"""Every key of the screen that it was opened from, and what the signs mean."""
+
+from collections.abc import Iterator
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from compactwatch.rules.verdicts import GLYPHS, Verdict
+from compactwatch.ui import look
+from compactwatch.ui.screens.base import BACK, View
+from compactwatch.ui.widgets.lists import ListOf
+from compactwatch.ui.widgets.rows import Item
+
+_VERDICTS: dict[Verdict, str] = {
+    "contradicted": "contradicted: the summary says otherwise",
+    "lost": "lost: nothing that the model gets states it",
+    "weakened": "weakened: its force, scope or a clause is gone",
+    "unknown": "unknown: the file doesn't tell, or we can't",
+    "kept": "kept: the summary states it",
+    "resent": "re-sent: its own words still reach the model",
+}
+_SIGNS = {
+    "╎ │ ┃": "on the gauge: warn, hard, and where the agent compacts by itself",
+    "~": "an estimate",
+    "◆": "a compaction",
+    "faded": "the model no longer sees it",
+}
+_MOVING = {
+    "j k ↓ ↑": "move",
+    "space pgup": "page",
+    "g G": "top, end",
+    "enter": "open",
+    "ctrl+p": "all commands",
+}
+_KEY = 11  # columns
+
+
+def keys_of(screen: Screen[object]) -> list[Binding]:
+    """The screen's own keys, one for each action."""
+    return [each for each in type(screen).BINDINGS if isinstance(each, Binding)]
+
+
+class Legend(ListOf[tuple[Content, Content]]):
+    has_cursor = False
+
+
+class HelpScreen(View):
+    BINDINGS = [BACK, Binding("question_mark", "back", "back", show=False)]
+
+    def __init__(self, keys: list[Binding]) -> None:
+        super().__init__()
+        self._keys = keys
+        self._legend = Legend(lambda pair, width: Item.wrapped(pair[1], width, pair[0]))
+
+    def compose(self) -> ComposeResult:
+        yield from (self._legend, Footer(compact=True, show_command_palette=False))
+
+    def on_mount(self) -> None:
+        self._legend.show(list(self._lines()))
+
+    def _lines(self) -> Iterator[tuple[Content, Content]]:
+        def pair(key: str, text: str, style: str = f"bold {look.ACCENT}") -> tuple[Content, Content]:
+            return look.fit(look.styled(key, style), _KEY), Content(text)
+
+        yield look.BLANK, look.styled("Keys", "bold")
+        for each in self._keys:
+            key = self.app.get_key_display(each.with_key(each.key.partition(",")[0], each.key_display))
+            yield pair(key, each.tooltip or each.description.capitalize())
+        yield from (pair(key, text.capitalize()) for key, text in _MOVING.items())
+        yield look.BLANK, look.styled("\nSigns", "bold")
+        yield from (pair(GLYPHS[each], text, look.VERDICTS[each]) for each, text in _VERDICTS.items())
+        yield from (pair(sign, text, "") for sign, text in _SIGNS.items())

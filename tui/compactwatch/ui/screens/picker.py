@@ -1,0 +1,129 @@
+"""Open any agent's session."""
+
+from pathlib import PurePath
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.widgets import Footer, Input
+
+from compactwatch import wording
+from compactwatch.discovery import looked_in
+from compactwatch.live.catalog import Card, Catalog
+from compactwatch.text import plural, span
+from compactwatch.ui import look
+from compactwatch.ui.screens.base import View
+from compactwatch.ui.widgets.lists import ListOf
+from compactwatch.ui.widgets.panel import Panel
+from compactwatch.ui.widgets.rows import Item, Rows
+
+_REFRESH = 0.1
+
+
+def card_title(card: Card, width: int) -> Content:
+    located = card.listing.located
+    project = PurePath(located.cwd).name if located.cwd else located.path.parent.name[-24:]
+    title = ("subagent: " if card.listing.subagent else "") + (located.title or located.path.stem)
+    return look.fit(look.joined([look.line(project, "bold", 24), look.line(title)]), width)
+
+
+class PickerScreen(View):
+    BINDINGS = [
+        Binding("enter", "choose", "open", priority=True),
+        Binding("down", "move(1)", "down", show=False),
+        Binding("up", "move(-1)", "up", show=False),
+        Binding("pagedown", "page(1)", "page down", show=False),
+        Binding("pageup", "page(-1)", "page up", show=False),
+        Binding("escape", "back", "back"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cards: ListOf[Card] = ListOf(self._card)
+        self._filter = Input(placeholder="type to filter by project, title or agent", compact=True)
+        self._head = Panel(self._heading, "head")
+        self._stale = True
+
+    def compose(self) -> ComposeResult:
+        yield from (self._head, self._filter, self.cards, Footer(compact=True, show_command_palette=False))
+
+    def on_mount(self) -> None:
+        self.cards.can_focus = False
+        self._catalog = Catalog(self.watch_app.monitor.settings, self._catalog_changed)
+        self.set_interval(_REFRESH, self._fill)
+
+    def on_unmount(self) -> None:
+        self._catalog.stop()
+
+    def on_input_changed(self) -> None:
+        self._stale = True
+        self._fill()
+        self.cards.action_top()
+
+    def on_rows_chosen(self, chosen: Rows.Chosen) -> None:
+        self.watch_app.open_session(self.cards.things[chosen.index].listing.located)
+
+    def on_rows_moved(self) -> None:
+        self._catalog.want(self.cards.things[at] for at in self.cards.in_view())
+
+    def action_choose(self) -> None:
+        self.cards.action_choose()
+
+    def action_move(self, step: int) -> None:
+        self.cards.action_move(step)
+
+    def action_page(self, step: int) -> None:
+        self.cards.action_page(step)
+
+    def _catalog_changed(self) -> None:
+        self._stale = True
+
+    def _fill(self) -> None:
+        cards = self._catalog.cards
+        if not self._stale or cards is None:
+            return
+        self._stale, words = False, self._filter.value.casefold().split()
+        nothing = (
+            "Nothing matches." if cards else f"No sessions were found. Looked in {', '.join(looked_in())}."
+        )
+        self.cards.empty = look.line(nothing)
+        self.cards.show([card for card in cards if not words or _matches(card, words)])
+        self._head.redraw()
+        if any(self.cards.things[at].markers is None for at in self.cards.in_view()):
+            self.on_rows_moved()
+
+    def _heading(self, width: int) -> list[Content]:
+        cards = getattr(self, "_catalog", None) and self._catalog.cards
+        left = sum(not card.described for card in cards or ())
+        state = (
+            "looking…"
+            if cards is None
+            else plural(self.cards.count, "session") + (f" · reading {left}" if left else "")
+        )
+        return [look.spread(look.styled("Open a session", "bold"), look.styled(state, look.MUTED), width)]
+
+    def _card(self, card: Card, width: int) -> Item:
+        listing = card.listing
+        facts = [
+            look.styled(
+                f"{listing.agent.title} · {span(self.watch_app.clock() - listing.updated)} ago", look.MUTED
+            )
+        ]
+        if listing.problem:
+            facts.append(look.line(listing.problem.replace(f"{listing.located.path} ", ""), look.WARN))
+        elif card.budget and card.markers is not None:
+            facts.append(look.styled(wording.fill(card.budget), look.LEVELS[card.budget.level]))
+            count = len(card.markers)
+            facts.append(
+                look.styled(
+                    "" if not count else plural(count, "compaction") if width >= look.NARROW else f"◆{count}",
+                    look.ACCENT,
+                )
+            )
+        return Item.of([card_title(card, width), Content("  ") + look.joined(facts)])
+
+
+def _matches(card: Card, words: list[str]) -> bool:
+    agent, located = card.listing.agent, card.listing.located
+    text = f"{agent.name} {agent.title} {located.cwd or located.path.parent.name} {located.path.name} {located.title or ''}"
+    return all(word in text.casefold() for word in words)

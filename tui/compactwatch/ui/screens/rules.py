@@ -1,0 +1,69 @@
+"""The standing rules, and where the model has each one now."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.widgets import Footer
+
+from compactwatch.live.snapshot import Snapshot
+from compactwatch.rules.verdicts import Finding
+from compactwatch.text import plural
+from compactwatch.ui import findings, look
+from compactwatch.ui.screens.base import BACK
+from compactwatch.ui.screens.rule_list import RULE_KEYS, RuleList
+from compactwatch.ui.widgets.panel import Panel
+
+_NONE = "No rules were found. One that you type to the agent, such as “Never push to main”, will show here; p pins any text."
+
+
+class RulesScreen(RuleList):
+    BINDINGS = [*RULE_KEYS, BACK, Binding("question_mark", "app.help", "help")]
+
+    def __init__(self) -> None:
+        super().__init__(standing=True)
+        self._head = Panel(self._heading, "head")
+        self._now: list[Finding] | None = None
+        self._compacted = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self._head, self.rules, Footer(compact=True, show_command_palette=False))
+
+    def on_mount(self) -> None:
+        self.show(self.watch_app.monitor.snapshot)
+
+    def show(self, snapshot: Snapshot) -> None:
+        if snapshot.now is not None and snapshot.now != self._now:
+            self._now, self._compacted = snapshot.now, bool(snapshot.markers)
+            self.run_worker(self._list(snapshot), exclusive=True)
+        self.rules.empty = Content("Reading the session…" if self._now is None else _NONE)
+        self._head.redraw()
+
+    async def _list(self, snapshot: Snapshot) -> None:
+        now = snapshot.now or []
+        at_risk, dismissed = await self.watch_app.ask(
+            lambda review: ({each.rule for each in review.auditor.at_risk(now)}, len(review.marks.dismissed))
+        )
+        explained = [
+            each._replace(
+                reason="at risk: a compaction leaves only what its summary says"
+                if each.rule in at_risk
+                else "the agent sends it again after a compaction"
+            )
+            if each.in_summary is None and each.verdict == "resent"
+            else each
+            for each in now
+        ]
+        caveat = snapshot.feed.session.facts.caveat if snapshot.feed else None
+        remarks = [
+            f"{plural(dismissed, 'rule')} dismissed; u brings back the last." if dismissed else "",
+            caveat or "",
+        ]
+        self.list_rules(explained, [each for each in [_NONE if not now else "", *remarks] if each])
+
+    def _heading(self, width: int) -> list[Content]:
+        title = look.styled("Rules now" if self._compacted else "Rules at stake", "bold")
+        count = look.styled(
+            plural(len(self._now or []), "rule") + ("" if self._compacted else " · no compaction yet"),
+            look.MUTED,
+        )
+        return [look.spread(title, count, width), findings.heading("RULE", "NOW", width - 1)]

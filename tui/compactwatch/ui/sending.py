@@ -1,0 +1,97 @@
+"""The screen's side of `s` and `r`: ask where that is needed, then show how far the order has got."""
+
+import asyncio
+import threading
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Literal
+
+from compactwatch.live.delivery import Progress
+from compactwatch.live.sender import Prepared, Router, Sender
+from compactwatch.panes.pairing import NotSent
+from compactwatch.ui import look
+from compactwatch.ui.screens.dialogs import SendDialog
+
+if TYPE_CHECKING:
+    from compactwatch.ui.app import WatchApp
+
+_STAGES = {
+    "waiting": ("… {} · esc cancels", look.WARN),
+    "typing": ("… {}", look.ACCENT),
+    "sent": ("→ {}", look.ACCENT),
+    "done": ("✓ {}", look.GOOD),
+    "failed": ("✗ {}", look.BAD),
+    "cancelled": ("{}", look.WARN),
+}
+
+
+class Sending:
+    def __init__(self, app: "WatchApp", router: Router | None) -> None:
+        self.sender = Sender(app.monitor, lambda progress: app.soon(self._show, progress), router)
+        self._app = app
+        self._preparing = False
+        self._omission = ""
+
+    async def send(self, kind: Literal["compact", "remind"], edit: bool) -> None:
+        app = self._app
+        if self._preparing or self.sender.busy:
+            app.notify("An order is under way. Esc stops waiting for it.")
+            return
+        self._preparing = True
+        try:
+            await self._send(await asyncio.wrap_future(self._prepare(kind)), edit)
+        except NotSent as refusal:
+            self._show(Progress("failed", f"not sent: {refusal}"))
+        finally:
+            self._preparing = False
+
+    def _prepare(self, kind: Literal["compact", "remind"]) -> Future[Prepared]:
+        """On a daemon thread, since one of asyncio's would keep the program from ending."""
+        future: Future[Prepared] = Future()
+
+        def prepare() -> None:
+            future.set_running_or_notify_cancel()
+            try:
+                prepared = self.sender.prepare(kind)
+                if prepared.route and prepared.route.needs_consent:
+                    prepared.route.ready()  # looks at the pane, for the dialog
+                future.set_result(prepared)
+            except Exception as error:
+                future.set_exception(error)
+
+        threading.Thread(target=prepare, daemon=True).start()
+        return future
+
+    async def _send(self, prepared: Prepared, edit: bool) -> None:
+        app, (order, route, why_not) = self._app, prepared
+        self._omission = order.omission
+        if not order.parts:
+            self._show(Progress("cancelled", "nothing to send: no rule is known to be lost"))
+            return
+        if edit or (route and route.needs_consent):
+            steerable = order.kind == "remind" or bool(
+                app.monitor.snapshot.feed and app.monitor.snapshot.feed.agent.steerable
+            )
+            chosen = await app.push_screen_wait(SendDialog(prepared, editable=edit and steerable))
+            if chosen is None:
+                return
+            order = chosen
+        if route is None:
+            where = app.to_clipboard("".join(order.parts).strip())
+            self._show(
+                Progress("cancelled", f"not sent: {why_not}. {order.label} {where}: paste it into the agent")
+            )
+        elif not self.sender.start(order, route):
+            raise NotSent("the autopilot has just sent an order")
+
+    def _show(self, progress: Progress) -> None:
+        template, style = _STAGES[progress.stage]
+        omission = f". {self._omission}" if self._omission and progress.stage != "failed" else ""
+        self._app.say(
+            template.format(progress.text) + omission,
+            style,
+            lasting=progress.stage != "done" or bool(omission),
+        )
+        if progress.over:
+            self._omission = ""
+        if progress.stage == "failed":
+            self._app.call_out("A command was not sent, or not confirmed", ring=False)

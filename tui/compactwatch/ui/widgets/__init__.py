@@ -1,0 +1,1 @@
+"""Widgets draw what they are given. They follow no file and run no command."""

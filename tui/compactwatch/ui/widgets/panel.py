@@ -1,0 +1,34 @@
+"""A few lines that are drawn anew for each width."""
+
+from collections.abc import Callable
+
+from textual.content import Content
+from textual.geometry import Size
+from textual.widget import Widget
+
+from compactwatch.ui import look
+
+
+class Panel(Widget):
+    DEFAULT_CSS = "Panel { height: auto; padding: 0 1; text-wrap: nowrap; text-overflow: clip; }"
+    ALLOW_SELECT = False
+
+    def __init__(self, draw: Callable[[int], list[Content]], id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._draw = draw
+        self._lines: list[Content] = []
+
+    def redraw(self) -> None:
+        """The screen is laid out again only if the number of lines has changed."""
+        lines = self._draw(self.size.width or self.app.size.width - 2)
+        if len(lines) != len(self._lines) or not all(map(Content.is_same, lines, self._lines)):
+            self.refresh(layout=len(lines) != len(self._lines))
+            self._lines = lines
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        self._lines = self._draw(width)
+        return len(self._lines)
+
+    def render(self) -> Content:
+        width = self.size.width
+        return Content("\n").join(look.fit(each, width) for each in self._draw(width))
