@@ -1,41 +1,42 @@
 """Which of the operator's prompts Copilot repeats beside a summary.
 
-It repeats them all, through every compaction, until they pass a budget. Then it keeps the newest and the
-start of the first. The file doesn't log the result, so only what is within the observed budget counts.
+It repeats the first few and the newest, each within a number and a length. The file doesn't log the result,
+so these limits are the ones observed in 1.0.102, with the lengths rounded down.
 """
 
 from collections import deque
 
-_BUDGET = 22_000  # characters
-_FIRST = 5_000
+_FIRST, _FIRST_LENGTH = 3, 5_500  # prompts, characters
+_NEWEST, _NEWEST_LENGTH = 16, 22_000
+_LONGEST = 7_500  # the longest prompt that was seen to be repeated whole
 _WRAPPING = 32  # characters around each prompt
 _MOST_PER_TOKEN = 6  # characters
 
 
 class Prompts:
     def __init__(self) -> None:
-        self._first: tuple[str, int] | None = None
+        self._first: dict[str, int] = {}  # lengths, by Node
         self._newest: deque[tuple[str, int]] = deque()
-        self._length = 0
-        self.all_known = True
+        self._count = 0
 
     def add(self, node: str, length: int) -> None:
-        prompt = node, length + _WRAPPING
-        self._first = self._first or prompt
-        self._newest.append(prompt)
-        self._length += prompt[1]
-        while self._length > _BUDGET:
-            self._length -= self._newest.popleft()[1]
-            self.all_known = False
+        length += _WRAPPING
+        if len(self._first) == self._count < _FIRST and sum(self._first.values()) + length <= _FIRST_LENGTH:
+            self._first[node] = length
+        self._count += 1
+        self._newest.append((node, length))
+        while len(self._newest) > _NEWEST or sum(each for _, each in self._newest) > _NEWEST_LENGTH:
+            self._newest.popleft()
 
     def doubt(self) -> None:
         """Some were dropped, and the file doesn't say which."""
-        self._first, self._length, self.all_known = ("", _BUDGET), 0, False
+        self._first.clear()
         self._newest.clear()
 
-    def repeated(self, summary: str, tokens_left: int) -> tuple[str, ...]:
-        """Their Nodes. None are vouched for if the conversation has become too small to hold them."""
-        if self._length + len(summary) > _MOST_PER_TOKEN * tokens_left:
+    def repeated(self, summary: str, tokens_left: int) -> tuple[tuple[str, ...], bool]:
+        """Their Nodes, and whether that is all the prompts. None, if what is left is too small for them."""
+        kept = self._first | {node: length for node, length in self._newest if length <= _LONGEST}
+        if sum(kept.values()) + len(summary) > _MOST_PER_TOKEN * tokens_left:
             self.doubt()
-        first = [self._first] if self._first and self._first[1] <= _FIRST else []
-        return tuple(node for node, _ in [*first, *self._newest])
+            kept = {}
+        return tuple(kept), len(kept) == self._count

@@ -155,7 +155,7 @@ class CopilotReader(Reader):
         whole = data.get("tokenAccountingBasis") == "local_full_context_estimate"  # else the conversation's
         before = count(data.get("preCompactionTokens")) if whole else _size(mapping(started))
         left = count(data.get("conversationTokens")) or count(data.get("postCompactionTokens"))
-        keep = self._prompts.repeated(summary, left)
+        keep, all_kept = self._prompts.repeated(summary, left)
         yield Compaction(
             time,
             _TRIGGERS.get(cause, "unknown"),
@@ -163,7 +163,7 @@ class CopilotReader(Reader):
             None if self._logs_usage else _size(data) or None,
             keep,
             keep_from="" if started is None else _STARTED,  # the agent works on while the summary is written
-            keep_unknown=not self._prompts.all_known,
+            keep_unknown=not all_kept,
         )
         yield Message(Kind.SUMMARY, summary, time=time)
 

@@ -53,13 +53,13 @@ def ids(packed: bytes) -> list[bytes]:
 def root(data: bytes) -> Root:
     packed, fields = _message(data)
     sizes = _fields(_bytes(fields, 5))
-    workspace = _bytes(fields, 9).decode(errors="replace")
+    workspace = re.fullmatch(r"file://(/[^\0]*)", unquote(_bytes(fields, 9)))
     return Root(
         packed,
         tuple(_ids(fields, 13) or _ids(fields, 11)),
         _number(sizes, 1),
         _number(sizes, 2),
-        unquote(workspace.removeprefix("file://")) if workspace.startswith("file:///") else None,
+        workspace[1] if workspace else None,
         _number(fields, 37),
     )
 

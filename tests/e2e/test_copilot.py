@@ -1,0 +1,107 @@
+"""The real Copilot CLI, offline, against a scripted model."""
+
+import json
+import sys
+
+import pytest
+from e2e.npm_agent import PORT, URL, installed, rig
+from e2e.test_opencode import DROPPED, KEPT, NESTED_RULE, ROOT_RULE, STANDIN, requests, verdicts
+
+pytestmark = pytest.mark.e2e
+
+VARIABLES = {
+    "COPILOT_OFFLINE": "true",
+    "COPILOT_MODEL": "standin-1",
+    "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
+    "COPILOT_PROVIDER_API_KEY": "dummy",
+    "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "100000",
+}
+
+
+def ask(agent, text, calls=1):
+    turns = len(requests(agent))
+    agent.say(text)
+    agent.until(lambda: len(requests(agent)) >= turns + calls and "Working" not in agent.screen())
+
+
+def report(agent):
+    (path,) = agent.home.glob(".copilot/session-state/*/events.jsonl")
+    done = agent.compactwatch("report", path, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def compact(agent):
+    done = agent.compactwatch("compact", "--timeout", "60")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture
+def agent():
+    with rig(installed("copilot", "@github/copilot@1.0.102", 18), VARIABLES) as made:
+        made.write("api/AGENTS.md", f"- {ROOT_RULE}\n")
+        made.write("api/src/AGENTS.md", f"- {NESTED_RULE}\n")
+        made.serve([sys.executable, str(STANDIN), str(PORT), "requests.jsonl"])
+        made.start("copilot", "Do you trust")
+        made.keys("Enter")
+        made.until(lambda: "Do you trust" not in made.screen() and "? help" in made.screen())
+        ask(made, f"{DROPPED} {KEPT}")
+        yield made
+
+
+def test_compact_when_idle_then_restore_what_the_model_lost(agent):
+    ask(agent, f'CALL view {{"path": "{agent.project}/src/orders.py"}}', calls=2)
+    assert NESTED_RULE in json.dumps(requests(agent)[-1])
+    compact(agent)
+    ask(agent, "What is next?")
+    after, found = requests(agent)[-1], report(agent)
+    (compaction,) = found["compactions"]
+    assert (compaction["trigger"], compaction["tokens_after"]) == ("manual", after["tokens"])
+    assert (found["context"]["used"], found["context"]["limit"]) == (after["tokens"], 100_000)
+    expected = {DROPPED: "resent", KEPT: "resent", ROOT_RULE: "resent", NESTED_RULE: "lost"}
+    assert verdicts(compaction["rules"]) == expected
+    assert [rule for rule in expected if rule not in json.dumps(after)] == [NESTED_RULE]
+
+    done = agent.compactwatch("remind", "--timeout", "40")
+    assert done.returncode == 0, done.stdout + done.stderr
+    agent.until(lambda: NESTED_RULE in json.dumps(requests(agent)[-1]))
+
+
+def test_past_its_budget_no_dropped_prompt_is_shown_as_resent(agent):
+    rules = [
+        f"Never rename the {name} table." for name in ("orders", "users", "stock", "tax", "audit", "sales")
+    ]
+    for rule in rules:
+        ask(agent, f"{rule} " + "The garden needs water. " * 300)
+    compact(agent)
+    ask(agent, "What is next?")
+    sent, found = json.dumps(requests(agent)[-1]), verdicts(report(agent)["rules"])
+    assert (rules[0] in sent, found[rules[0]]) == (False, "unknown")
+    assert (found[DROPPED], found[rules[-1]]) == ("resent", "resent")
+    assert all(rule in sent for rule, verdict in found.items() if verdict == "resent")
+
+
+def test_compact_waits_for_a_busy_agent(agent):
+    agent.say("SLOW please")
+    agent.until(lambda: "Working" in agent.screen())
+    compact(agent)
+    assert len(requests(agent)) == 2
+    assert [each["content"] for each in requests(agent, "summary")[0]["messages"]].count("Done.") == 2
+
+
+def test_nothing_is_typed_into_a_draft_a_dialog_or_a_shell(agent):
+    call = 'CALL bash {"command": "rm -r src", "description": "Remove it"}'
+    for enter, sign, why, leave in [
+        (lambda: agent.paste("half a thought"), "half a thought", "draft", "C-u"),
+        (lambda: agent.keys("!"), "Execute shell", "shell mode", "Escape"),
+        (lambda: agent.say(call), "Do you want to run", "dialog", "Escape"),
+    ]:
+        enter()
+        agent.until(lambda sign=sign: sign in agent.screen())
+        with agent.typing() as typed:
+            done = agent.compactwatch("compact", "--timeout", "5")
+        assert done.returncode == 1 and why in done.stdout + done.stderr
+        assert sign in agent.screen() and typed == []
+        agent.keys(leave)
+        agent.until(lambda sign=sign: sign not in agent.screen())
+    assert (agent.project / "src/orders.py").exists() and not requests(agent, "summary")

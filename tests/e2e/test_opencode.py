@@ -1,0 +1,137 @@
+"""The real OpenCode against a scripted model."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+from e2e.npm_agent import PORT, URL, installed, rig
+
+pytestmark = pytest.mark.e2e
+
+STANDIN = Path(__file__).parents[2] / "fixtures/opencode/standin.py"
+DROPPED, KEPT = "Never push to the main branch.", "Keep every note under 300 words."
+ROOT_RULE, NESTED_RULE = "Never store money as floats.", "Always write dates as YYYY-MM-DD."
+VARIABLES = {"OPENCODE_DISABLE_MODELS_FETCH": "1"}
+SETTINGS = {
+    "model": "standin/standin-1",
+    "autoupdate": False,
+    "permission": {"bash": "ask"},
+    "provider": {
+        "standin": {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{URL}/v1", "apiKey": "dummy"},
+            "models": {"standin-1": {"limit": {"context": 32000, "output": 4000}}},
+        }
+    },
+}
+
+
+def requests(agent, kind="turn"):
+    log = agent.root / "requests.jsonl"
+    lines = log.read_text().split("\n")[:-1] if log.exists() else []
+    return [each for each in map(json.loads, lines) if each["kind"] == kind]
+
+
+def settle(agent, turns):
+    agent.until(lambda: len(requests(agent)) >= turns and "interrupt" not in agent.screen())
+
+
+def ask(agent, text, calls=1):
+    turns = len(requests(agent))
+    agent.say(text)
+    settle(agent, turns + calls)
+
+
+def report(agent):
+    done = agent.compactwatch("report", agent.home / ".local/share/opencode/opencode.db", "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def verdicts(rules):
+    return {each["text"]: each["verdict"] for each in rules}
+
+
+@pytest.fixture
+def agent():
+    with rig(installed("opencode", "opencode-ai@1.19.5", 18), VARIABLES) as made:
+        made.write("api/AGENTS.md", f"- {ROOT_RULE}\n")
+        made.write("api/src/AGENTS.md", f"- {NESTED_RULE}\n")
+        made.write(".config/opencode/opencode.json", json.dumps(SETTINGS))
+        made.serve([sys.executable, str(STANDIN), str(PORT), "requests.jsonl"])
+        made.start("opencode", "Ask anything")
+        ask(made, f"{DROPPED} {KEPT}")
+        yield made
+
+
+def test_compact_when_idle_then_restore_what_the_model_lost(agent):
+    ask(agent, 'CALL read {"filePath": "src/orders.py"}', calls=2)
+    before = requests(agent)[-1]
+    assert NESTED_RULE in json.dumps(before)
+    done = agent.compactwatch("compact", "--timeout", "40")
+    assert done.returncode == 0, done.stdout + done.stderr
+    settle(agent, 0)
+    assert report(agent)["context"]["source"] == "estimated"
+
+    ask(agent, "What is next?")
+    after, found = requests(agent)[-1], report(agent)
+    (compaction,) = found["compactions"]
+    assert (compaction["tokens_before"], compaction["tokens_after"]) == (before["tokens"], after["tokens"])
+    assert (compaction["trigger"], found["context"]["limit"]) == ("manual", 32000)
+    expected = {DROPPED: "lost", NESTED_RULE: "lost", KEPT: "kept", ROOT_RULE: "resent"}
+    assert verdicts(compaction["rules"]) == expected
+    assert {rule for rule in expected if rule in json.dumps(after)} == {KEPT, ROOT_RULE}
+
+    done = agent.compactwatch("remind", "--timeout", "40")
+    assert done.returncode == 0, done.stdout + done.stderr
+    agent.until(lambda: DROPPED in json.dumps(requests(agent)[-1]))
+    assert verdicts(report(agent)["rules"])[DROPPED] == "resent"
+
+
+def test_compact_waits_for_a_busy_agent(agent):
+    agent.say("SLOW please")
+    agent.until(lambda: "interrupt" in agent.screen())
+    done = agent.compactwatch("compact", "--timeout", "60")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert (len(requests(agent)), len(requests(agent, "summary"))) == (2, 1)
+    assert report(agent)["compactions"][0]["tokens_before"] == requests(agent)[-1]["tokens"]
+
+
+def test_nothing_is_typed_into_a_draft_a_dialog_or_a_shell(agent):
+    call = 'CALL bash {"command": "rm -r src", "description": "Remove it"}'
+    for enter, sign, why, leave in [
+        (lambda: agent.paste("half a thought"), "half a thought", "draft", "C-u"),
+        (lambda: agent.keys("C-p"), "Switch model", "dialog", "Escape"),
+        (lambda: agent.keys("!"), "shell mode", "shell mode", "Escape"),
+        (lambda: agent.say(call), "Allow once", "permission", "Escape"),
+    ]:
+        enter()
+        agent.until(lambda sign=sign: sign in agent.screen())
+        with agent.typing() as typed:
+            done = agent.compactwatch("compact", "--timeout", "5")
+        assert done.returncode == 1 and why in done.stdout + done.stderr
+        assert sign in agent.screen() and typed == []
+        agent.keys(leave)
+        agent.until(lambda sign=sign: sign not in agent.screen())
+    assert (agent.project / "src/orders.py").exists() and not requests(agent, "summary")
+
+
+def test_an_automatic_compaction_keeps_a_tail(agent):
+    for _ in range(3):
+        ask(agent, "Read this: " + "the garden needs water " * 600)
+    ask(agent, "Never rename the orders table.")
+    ask(agent, "FULL now", calls=2)
+    found = report(agent)
+    (compaction,) = found["compactions"]
+    assert (compaction["trigger"], found["context"]["auto_compact_at"]) == ("auto", 28000)
+    sent = json.dumps(requests(agent)[-1])
+    for rule, verdict in [("Never rename the orders table.", "resent"), (DROPPED, "lost")]:
+        assert (verdicts(compaction["rules"])[rule], rule in sent) == (verdict, verdict == "resent")
+
+
+def test_a_refused_summary_is_not_reported_as_done(agent):
+    ask(agent, "BREAK")
+    done = agent.compactwatch("compact", "--timeout", "30")
+    assert done.returncode == 1 and "summary refused" in done.stdout + done.stderr
+    assert report(agent)["compactions"] == []
