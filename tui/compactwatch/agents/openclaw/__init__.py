@@ -29,6 +29,9 @@ class OpenClaw(Agent):
     title = "OpenClaw"
     confirm = True
 
+    def __init__(self) -> None:
+        self._keys: dict[Path, str] = {}  # the key that each transcript file was last seen under
+
     def recognises(self, head: list[Record], path: Path) -> bool:
         if not in_pi_format(head) or path.parent.name.startswith("--"):  # how pi names a project's folder
             return False
@@ -53,7 +56,18 @@ class OpenClaw(Agent):
         from compactwatch.agents.openclaw import entries
 
         entry = entries.find(located)
-        return entry.facts() if entry else None
+        if entry is None:
+            return None
+        self._keys[located.path] = entry.key
+        return entry.facts()
+
+    def successor(self, located: Located) -> Located | None:
+        from compactwatch.agents.openclaw import entries
+
+        if located.id is not None or located.path not in self._keys:  # a store follows its key by itself
+            return None
+        path = entries.transcript(located.path.parent, self._keys[located.path])
+        return Located(path) if path and path != located.path else None
 
     def trigger(self, facts: Facts, limit: int) -> int | None:
         window = facts.limit or self.window(facts) or limit

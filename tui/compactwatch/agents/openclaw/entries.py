@@ -102,6 +102,12 @@ def find(located: Located) -> Entry | None:
     return Entry(*found, Place.of(path), in_database=True) if found else None
 
 
+def transcript(folder: Path, key: str) -> Path | None:
+    """The file that a key stands for now, once it has been written."""
+    path = folder / _file_name(mapping(load(folder / "sessions.json").get(key)))
+    return path if os.path.isfile(path) else None
+
+
 def _file_name(fields: Record) -> str:
     """The name alone, since the folder may have been copied from the gateway's machine."""
     file = string(fields.get("sessionFile")).replace("\\", "/")

@@ -14,19 +14,24 @@ from pathlib import Path
 from compactwatch.agents.base import Located
 from compactwatch.agents.fields import mapping
 from compactwatch.agents.openclaw import entries
+from compactwatch.errors import InputError
+
+_CHAT = ("openclaw", "gateway", "call", "chat.send", "--timeout", "60000", "--params")
 
 
-def command(root: Path, located: Located, message: str | None) -> list[str] | None:
-    """None unless the gateway that `openclaw` would reach has this very transcript under a key."""
+def command(root: Path, located: Located, message: str | None) -> list[str]:
+    """A call names a key, so the gateway that `openclaw` reaches must have this very transcript under it."""
     entry = entries.find(located)
-    if not entry or not entry.place or os.path.realpath(entry.place.root) != os.path.realpath(root):
-        return None
+    if entry is None:
+        raise InputError("the gateway doesn't list this transcript as current; open its newest session")
+    if not entry.place or os.path.realpath(entry.place.root) != os.path.realpath(root):
+        raise InputError(f"this session is not in {root}; set OPENCLAW_STATE_DIR to its gateway's folder")
     if mapping(entry.place.config().get("gateway")).get("mode") == "remote":
-        return None
+        raise InputError("`openclaw` is set to reach a remote gateway, which may hold other sessions")
     if not re.fullmatch(rf"agent:{re.escape(entry.place.agent)}:[^\x00-\x1f]+", entry.key):
-        return None
+        raise InputError("this session's key doesn't name its agent; use its own chat instead")
     if message is None and entry.in_database:
         return ["openclaw", "sessions", "compact", entry.key, "--json"]
     text = "/compact" if message is None else message
     params = {"sessionKey": entry.key, "message": text, "idempotencyKey": str(uuid.uuid4())}
-    return ["openclaw", "gateway", "call", "chat.send", "--params", json.dumps(params, ensure_ascii=False)]
+    return [*_CHAT, json.dumps(params, ensure_ascii=False)]

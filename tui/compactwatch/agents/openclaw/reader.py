@@ -7,7 +7,7 @@ from compactwatch.agents.base import Located
 from compactwatch.agents.fields import count, mapping, string, text_of
 from compactwatch.agents.openclaw import entries, prompts, workspace
 from compactwatch.agents.pi.reader import PiReader
-from compactwatch.events import Event, Kind, Message, Time, Trigger, Usage
+from compactwatch.events import Event, Facts, Instruction, Kind, Message, Time, Trigger, Usage
 from compactwatch.sources.base import Record
 
 _NO_MODEL = ("delivery-mirror", "gateway-injected")
@@ -17,6 +17,7 @@ class OpenClawReader(PiReader):
     def __init__(self, path: Path | None = None) -> None:
         super().__init__(path)
         self._id = ""
+        self._given: dict[str, Instruction] = {}
         self._since_reset: set[str] | None = None  # no branch may go back past a reset
 
     def read(self, record: Record) -> list[Event]:
@@ -83,8 +84,24 @@ class OpenClawReader(PiReader):
         return super()._trigger(record) if stated == "unknown" else stated
 
     def _unlogged(self) -> Iterable[Event]:
-        place = entries.Place.of(self.path) if self.path else None
-        return workspace.instructions(self._entry(), place, self._cwd)
+        self._given.clear()
+        return self._workspace()
+
+    def _compaction(self, record: Record, time: Time) -> Iterator[Event]:
+        yield from super()._compaction(record, time)
+        yield from self._workspace()
+
+    def _workspace(self) -> Iterator[Event]:
+        """What changed. The gateway reads the files for every run, and lists them only after the first."""
+        if self.path is None:
+            return
+        files, caveat = workspace.instructions(self._entry(), entries.Place.of(self.path), self._cwd)
+        yield Facts(caveat=caveat)
+        gone = {name: each._replace(text="") for name, each in self._given.items()}
+        for name, each in (gone | {each.name: each for each in files}).items():
+            if self._given.get(name) != each:
+                self._given[name] = each
+                yield each
 
     def _entry(self) -> entries.Entry | None:
         if self.path is None:

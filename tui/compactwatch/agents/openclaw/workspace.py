@@ -1,13 +1,12 @@
 """The workspace files that OpenClaw puts in the system prompt. It records their sizes, not their text."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
 from compactwatch.agents.disk import text_on_disk
 from compactwatch.agents.fields import count, mapping, mappings, string
 from compactwatch.agents.openclaw.entries import Entry, Place
-from compactwatch.events import Event, Facts, Instruction
+from compactwatch.events import Instruction
 from compactwatch.sources.base import Record
 
 _USUAL = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md")
@@ -16,7 +15,8 @@ _HEAD, _TAIL = 0.4, 0.12  # of a cut file's allowance: less than any release kee
 _CAVEAT = "OpenClaw doesn't log its system prompt or workspace files; any shown were read from disk."
 
 
-def instructions(entry: Entry | None, place: Place | None, cwd: str | None) -> Iterator[Event]:
+def instructions(entry: Entry | None, place: Place | None, cwd: str | None) -> tuple[list[Instruction], str]:
+    """The files as they are today, and a caveat about them."""
     report = mapping(entry.fields.get("systemPromptReport")) if entry else {}
     files = mappings(report.get("injectedWorkspaceFiles"))
     mode = place.setting("contextInjection") if place else None
@@ -24,7 +24,7 @@ def instructions(entry: Entry | None, place: Place | None, cwd: str | None) -> I
     if not files and cwd and mode != "never":
         files = [{"name": name, "path": f"{cwd}/{name}"} for name in _USUAL]
     most = count(report.get("bootstrapMaxChars")) or _MOST_CHARACTERS
-    cut = []
+    given, cut = [], []
     for file in files:
         path, text = _read(file, place)
         allowed = count(file.get("injectedChars")) if file.get("truncated") else most
@@ -32,11 +32,11 @@ def instructions(entry: Entry | None, place: Place | None, cwd: str | None) -> I
             cut.append(path.name)
             text = _ends(text.rstrip(), allowed)
         if text:
-            yield Instruction("file", str(path), text, resend, from_disk=True)
+            given.append(Instruction("file", str(path), text, resend, replaces=True, from_disk=True))
     warning = (
         f" It cut {', '.join(cut)} to fit: rules in the middle may not reach the model, and aren't listed."
     )
-    yield Facts(caveat=_CAVEAT + warning if cut else _CAVEAT)
+    return given, _CAVEAT + warning if cut else _CAVEAT
 
 
 def _read(file: Record, place: Place | None) -> tuple[Path, str]:

@@ -183,8 +183,10 @@ class PiReader(Reader):
         target, replacement = string(record.get("targetId")), record.get("replacement")
         if not target or target == self._failed:
             return
-        yield Trim(f"An earlier message was {'dropped' if replacement is None else 'replaced'}")
-        if text := text_of(mapping(replacement).get("content", replacement)):
+        yield Trim(
+            f"An earlier message was {'dropped' if replacement is None else 'replaced'}", nodes=(target,)
+        )
+        if text := text_of(mapping(replacement).get("content")):
             yield Message(Kind.INJECTED, text, "replacement", time=time)
 
 
