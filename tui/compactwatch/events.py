@@ -83,6 +83,7 @@ class Compaction(NamedTuple):
     keep_from: str = ""  # the first Node of a tail that it still gets
     keep_system: bool = False  # system prompts are sent again, whatever their `resend`
     keep_unknown: bool = False  # some messages were kept, and the file doesn't say which
+    after_unknown: bool = False  # the next reading is the latest size, not the first after it
     no_summary: str = "the session holds no summary"  # why, should no SUMMARY follow
 
 
@@ -98,6 +99,7 @@ class Trim(NamedTuple):
     text: str
     calls: tuple[str, ...] = ()  # calls whose results went
     nodes: tuple[str, ...] = ()  # Nodes whose messages went
+    messages: bool = False  # old messages went, and the file doesn't say which
 
 
 class Node(NamedTuple):
@@ -142,6 +144,7 @@ class Facts(NamedTuple):
     counted: int | None = None  # the agent's own count of its compactions
     checkpoints: int | None = None  # compaction checkpoints that it stored
     sizeless: bool | None = None  # the file lacks most of what the model sees
+    hides_compactions: bool | None = None  # the file wouldn't show one
     subagent: bool | None = None
     caveat: str | None = None  # a limit of this kind of file, for the operator
 

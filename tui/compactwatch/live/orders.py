@@ -73,6 +73,8 @@ class Receipt:
             prompts = (feed.text(at) for at in new if session.entries.kinds[at] == Kind.USER)
             arrived = any(sent in "".join(text.split()) for text in prompts)
             return (True, f"restored {self._order.label}") if arrived else None
+        if session.facts.hides_compactions:
+            return False, "sent, but not confirmed: this file doesn't record compactions"
         if session.entries.kinds.count(Kind.COMPACTION) > self._compactions:
             return True, "compacted"
         if len(session.failures) > self._failures:

@@ -69,30 +69,47 @@ class Auditor:
         self.catch_up()
         cycle = Cycle(self._session)
         last = {each.rule: each for each in self.audit(cycle.number).findings} if cycle.opening else {}
-        gap = hidden_compaction(self._session)
         remaining = self._remaining(cycle) if self._session.hidden else None
+        since, why, assured = *self._unsure_before(cycle), self._assured()
         findings = []
         for rule in self._rules():
             if not rule.stands:
                 continue
             finding = self._now(rule, last.get(rule), cycle)
-            trimmed = remaining and finding.verdict == "resent" and "option" not in rule.homes
-            if remaining and trimmed and remaining.holding(rule) is None:
+            in_messages = finding.verdict == "resent" and "option" not in rule.homes
+            if remaining and in_messages and remaining.holding(rule) is None:
                 reason = "the message that held it was dropped from the context"
-                finding = Finding(
-                    rule, finding.in_summary or "lost", finding.in_summary, finding.evidence, reason
-                )
-            if gap and rule.said_at < gap.step and finding.verdict not in HARMED:
-                finding = finding._replace(verdict="unknown", reason="a skipped record may be a compaction")
+                finding = Finding(rule, finding.in_summary or "lost", finding.in_summary, None, reason)
+            if rule.said_at < since and finding.verdict not in HARMED and not rule.homes & assured:
+                finding = finding._replace(verdict="unknown", reason=why, restored=False)
             findings.append(finding)
         return worst_first(findings)
 
     def at_risk(self, now: list[Finding]) -> list[Finding]:
         """The standing rules that the next compaction could take, gravest first."""
-        track = self._session.instructions.live
-        resent = {said.instruction.name for said in track if said.instruction and said.instruction.assured}
-        findings = [each for each in now if each.verdict != "resent" or not each.rule.homes & resent]
+        assured = self._assured()
+        findings = [each for each in now if each.verdict in HARMED or not each.rule.homes & assured]
         return sorted(findings, key=lambda each: each.rule.origin in ("file", "system"))
+
+    def _assured(self) -> set[str]:
+        """The instructions that the agent can be expected to send again."""
+        cycle = Cycle(self._session)
+        keeps_system = cycle.opening and cycle.opening.event.keep_system
+        instructions = (said.instruction for said in self._session.instructions.live if said.instruction)
+        return {
+            each.name for each in instructions if each.assured or (keeps_system and each.origin == "system")
+        }
+
+    def _unsure_before(self, cycle: Cycle) -> tuple[int, str]:
+        """A step before which things may have left the context without the file showing it, and why."""
+        session, doubts = self._session, [(-1, "")]
+        if session.facts.hides_compactions:
+            doubts.append((session.step + 1, "this file doesn't record compactions"))
+        if gap := hidden_compaction(session):
+            doubts.append((gap.step, "a record that was skipped may have been a compaction"))
+        if session.blind_trim > (cycle.opening.step if cycle.opening else -1):
+            doubts.append((session.blind_trim, "old messages were dropped, and the file doesn't say which"))
+        return max(doubts)
 
     def _rules(self) -> list[Rule]:
         return [rule for key, rule in self.ledger.rules.items() if key not in self._dismissed]

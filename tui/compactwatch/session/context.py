@@ -90,5 +90,5 @@ def sizes(session: Session, number: int) -> tuple[int | None, int | None]:
     event = session.boundaries.live[number].event
     last, first = Cycle(session, number - 1).last_reading(), Cycle(session, number).first_reading()
     before = event.tokens_before or (last.tokens if last else None)
-    after = event.tokens_after or (first.tokens if first else None)
+    after = event.tokens_after or (first.tokens if first and not event.after_unknown else None)
     return before, after

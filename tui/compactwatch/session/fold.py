@@ -44,6 +44,7 @@ class Session:
         self.held: dict[int, Message] = {}  # the entries that can't be read again from a record
         self.trimmed: set[str] = set()  # calls whose results were dropped
         self.hidden: dict[int, int] = {}  # other entries that were dropped, and the step that did it
+        self.blind_trim = -1  # the last step that dropped messages without saying which
         self.failures: list[str] = []
         self.skipped_lines = 0
         self.peak = 0  # the largest request that the present model took
@@ -177,6 +178,8 @@ class Session:
             self.hidden.update(dict.fromkeys(self.entries.of_steps(step, step + 1), self.step))
         self._hold(Message(Kind.TRIM, trim.text))
         self.trimmed.update(trim.calls)
+        if trim.messages:
+            self.blind_trim = self.step
 
     def _node(self, node: Node) -> None:
         self._nodes[node.id] = self.step

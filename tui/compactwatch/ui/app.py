@@ -106,7 +106,7 @@ class WatchApp(App[str]):
 
     # For screens and threads
 
-    def soon(self, call: Callable[..., object], *arguments: Any) -> None:
+    def soon(self, call: Callable[..., None], *arguments: Any) -> None:
         """Run on the screen's thread, from any thread, without waiting."""
         self.post_message(events.Callback(partial(call, *arguments)))
 

@@ -40,7 +40,8 @@ def changed_words(rule: str, evidence: str) -> tuple[Content, Content]:
     """Both texts, with the words that only one has underlined."""
     sides = [look.line(rule, most=_MOST), look.line(evidence, most=_MOST)]
     words = [list(re.finditer(r"\w+(?:['’]\w+)?", side.plain)) for side in sides]
-    matcher = SequenceMatcher(None, *([word[0].casefold() for word in side] for side in words))
+    old, new = ([word[0].casefold() for word in side] for side in words)
+    matcher = SequenceMatcher(None, old, new)
     if matcher.ratio() >= _SIMILAR:
         for tag, *ends in matcher.get_opcodes():
             for side, colour in enumerate((look.BAD, look.WARN)):

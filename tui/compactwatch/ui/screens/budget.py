@@ -99,9 +99,8 @@ class BudgetScreen(View):
             f" hard at {short(budget.hard)}",
         )
         if budget.trigger and budget.trigger_source:
-            yield Content(
-                f"┃ auto-compact at {short(budget.trigger)} ({wording.TRIGGER_SOURCES[budget.trigger_source]})."
-            )
+            basis = wording.TRIGGER_SOURCES[budget.trigger_source]
+            yield Content(f"┃ auto-compact at {short(budget.trigger)} ({basis}).")
         else:
             yield Content("Where the agent compacts is unknown; set --auto-compact-at.")
         if snapshot.feed and snapshot.feed.session.facts.caveat:

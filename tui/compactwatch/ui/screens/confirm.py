@@ -1,7 +1,6 @@
 """A destructive call that waits for the operator's answer."""
 
 import time
-from typing import cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -21,7 +20,7 @@ _RULES_SHOWN = 50
 
 
 class ConfirmScreen(ModalScreen[bool | None]):
-    """A `y` counts only from `armed_at` on the monotonic clock, so that one meant for another screen doesn't."""
+    """A `y` counts only from `armed_at` (monotonic), so that one meant for another screen doesn't."""
 
     BINDINGS = [Binding("y", "answer(True)", "yes, let it run"), Binding("n,escape", "answer(False)", "no")]
 
@@ -78,6 +77,6 @@ class ConfirmScreen(ModalScreen[bool | None]):
 
 
 def _rule(text: str, verdict: str) -> Content:
-    known = cast(Verdict, verdict if verdict in GLYPHS else "unknown")
+    known: Verdict = verdict if verdict in GLYPHS else "unknown"
     word = "in context" if known == "resent" else known
     return look.styled(f"{GLYPHS[known]} {word} ", look.VERDICTS[known]) + look.line(text)

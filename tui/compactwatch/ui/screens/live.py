@@ -103,7 +103,7 @@ class LiveScreen(View):
             self.watch_app.action_budget()
 
     def action_diff(self) -> None:
-        """The compaction at or before the cursor. Counted from the end, which holds for the tail alone too."""
+        """The compaction at or before the cursor. Counted from the end, as the tail alone allows."""
         markers, transcript = self.snapshot.markers, self.transcript
         later = sum(each.boundary.entry > transcript.cursor for each in markers)
         self.watch_app.open_diff(-1 if transcript.following else -min(later + 1, max(1, len(markers))))

@@ -125,5 +125,6 @@ class PickerScreen(View):
 
 def _matches(card: Card, words: list[str]) -> bool:
     agent, located = card.listing.agent, card.listing.located
-    text = f"{agent.name} {agent.title} {located.cwd or located.path.parent.name} {located.path.name} {located.title or ''}"
-    return all(word in text.casefold() for word in words)
+    about = agent.name, agent.title, located.cwd or located.path.parent.name, located.path.name, located.title
+    text = " ".join(filter(None, about)).casefold()
+    return all(word in text for word in words)

@@ -13,7 +13,7 @@ from compactwatch.ui.screens.base import BACK
 from compactwatch.ui.screens.rule_list import RULE_KEYS, RuleList
 from compactwatch.ui.widgets.panel import Panel
 
-_NONE = "No rules were found. One that you type to the agent, such as “Never push to main”, will show here; p pins any text."
+_NONE = "No rules were found. Tell the agent one, such as “Never push to main”, or press p to pin any text."
 
 
 class RulesScreen(RuleList):

@@ -31,6 +31,9 @@ class Row(NamedTuple):
     tail: Content = BLANK
     at: int = 0
 
+    def stylized(self, style: str) -> "Row":
+        return Row(self.body.stylize(style), self.lead.stylize(style), self.tail.stylize(style), self.at)
+
 
 class Item(NamedTuple):
     rows: list[Row]  # none if the item is hidden
@@ -47,7 +50,8 @@ class Item(NamedTuple):
     @classmethod
     def wrapped(cls, content: Content, width: int, lead: Content = BLANK) -> "Item":
         """`lead` stands before the first row, and blanks of its width before the others."""
-        rows, at, indent = [], 0, Content(" " * lead.cell_length)
+        rows: list[Row] = []
+        at, indent = 0, Content(" " * lead.cell_length)
         for each in look.wrap(content, width - lead.cell_length):
             at = max(at, content.plain.find(each.plain.rstrip(), at))
             rows.append(Row(each, indent if rows else lead, at=at))
@@ -271,9 +275,14 @@ class Rows(Widget, can_focus=True):
         return places
 
     def _draw_map(self, view: list[Place], height: int) -> list[Content]:
-        if len(view) < height or (self._shifted(view[0], -1), self._shifted(view[-1], 1)) == (
-            view[0],
-            view[-1],
+        if (
+            not view
+            or len(view) < height
+            or (self._shifted(view[0], -1), self._shifted(view[-1], 1))
+            == (
+                view[0],
+                view[-1],
+            )
         ):
             return []
 

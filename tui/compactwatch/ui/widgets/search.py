@@ -31,7 +31,7 @@ class Search(Input):
         self._transcript = transcript
         self._changed = changed
         self._words = ""
-        self._running: object = None
+        self._latest: object = None
 
     def open(self) -> None:
         self.display = True
@@ -40,7 +40,7 @@ class Search(Input):
     def close(self) -> bool:
         """True if there was anything to close."""
         was_open = self.display or bool(self.state)
-        self.display, self._running = False, None
+        self.display, self._latest = False, None
         self.screen.set_focus(self._transcript)
         self._transcript.show_hit(None)
         self._tell("")
@@ -62,20 +62,20 @@ class Search(Input):
             self.open()
 
     def on_search_told(self, told: Told) -> None:
-        if told.search is self._running:
+        if told.search is self._latest:
             if told.hit and told.hit[0] is self._transcript.snapshot.feed:
                 self._transcript.show_hit(*told.hit[1:])
             self._tell(told.state)
 
     def on_unmount(self) -> None:
-        self._running = None
+        self._latest = None
 
     def _tell(self, state: str) -> None:
         self.state = look.line(f"/{self._words}  {state}", look.ACCENT) if state else look.BLANK
         self._changed()
 
     def _start(self, start: int, step: int) -> None:
-        self._running = search = object()
+        self._latest = search = object()
         if feed := self._transcript.snapshot.feed:
             arguments = search, feed, self._transcript.count, start, step
             threading.Thread(target=self._scan, args=arguments, daemon=True).start()
@@ -88,7 +88,7 @@ class Search(Input):
             else chain(range(start, -1, -1), range(count - 1, start, -1))
         )
         for done, entry in enumerate(order, 1):
-            if self._running is not search:
+            if self._latest is not search:
                 return
             if done % _TELL_EVERY == 0:
                 self.post_message(self.Told(search, f"searching {done / count:.0%} · esc stops"))

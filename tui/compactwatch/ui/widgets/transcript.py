@@ -80,7 +80,7 @@ class Transcript(Rows):
             self._drawn[key] = entries.draw(feed, index, width)
         rows, text = self._drawn[key]
         if rows and not self.is_seen(index):
-            rows = [Row(*(part.stylize(look.FADED) for part in row[:3]), at=row.at) for row in rows]
+            rows = [row.stylized(look.FADED) for row in rows]
         if unbound := snapshot.unbound.get(index):
             rows = [*rows, *entries.draw_unbound(unbound, width)]
         if self._hit and self._hit[0] == index:
