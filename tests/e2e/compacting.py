@@ -39,7 +39,7 @@ class Compacting:
         self.begin(made)
         with made.typing() as typed:
             done = made.compactwatch("compact", *_TIMEOUT)
-        assert done.returncode == 0 and typed, (done, made.screen())
+        assert done.returncode == 0 and typed == ["paste-buffer", "send-keys"], (done, typed)
         made.settle()
         made.turn("Carry on")
         report = made.report()

@@ -152,17 +152,13 @@ class Rig:
 
     @contextmanager
     def typing(self):
-        """Gives a list that afterwards holds the commands with which anyone typed through this tmux."""
-        typed, before = [], self._typed()
+        """Gives a list that afterwards names each time that anyone typed through this tmux."""
+        self.tmux("set-option", "-g", "@typed", "")
+        for command in ("send-keys", "paste-buffer"):
+            self.tmux("set-hook", "-g", f"after-{command}", f"set-option -ga @typed ' {command}'")
+        typed = []
         yield typed
-        typed += self._typed() - before
-
-    def _typed(self):
-        return {
-            line
-            for line in self.tmux("show-messages").splitlines()
-            if re.search("command: (send-keys|paste-buffer)", line)
-        }
+        typed += self.tmux("show-options", "-gv", "@typed").split()
 
     def report(self):
         done = self.compactwatch("sessions", "--json")

@@ -16,7 +16,7 @@ _WANTED = re.compile(rb'"role": ?"(?:user|developer)"|"type": ?"compacted"')
 
 
 def inherited(session: Path, header: Record) -> tuple[list[Message | Instruction], bool]:
-    """The prompts and instructions that the model still had at that point, and whether they are all of them."""
+    """The prompts and instructions that the model still had then, and whether that is all of them."""
     found: list[Message | Instruction] = []
     whole, room = False, _MOST_BYTES
     for _ in range(_MOST_FILES):

@@ -46,7 +46,7 @@ class History:
         return self.remove(later)
 
     def remove(self, ids: set[str]) -> Iterator[Event]:
-        """Removing the newest messages is a rewind. Prompts removed from further back are lost as by a compaction."""
+        """Removing the newest messages is a rewind. Removing earlier prompts is as good as a compaction."""
         ids = {id for id in ids if id in self._held}
         start = None
         while self._held and (id := next(reversed(self._held))) in ids and self._held[id].alone:

@@ -46,7 +46,7 @@ def results(parts: list[Record], time: Time) -> Iterator[Message]:
 
 
 def prompt(parts: list[Record], shown: str, time: Time) -> Iterator[Message]:
-    """What the operator typed, apart from what was sent with it. `shown` is the prompt as the screen had it."""
+    """What the operator typed, apart from what was sent with it. `shown` is the prompt on screen."""
     typed, added, attached = [], [], False
     for part in parts:
         words = string(part.get("text"))

@@ -16,7 +16,7 @@ _CLOCK_SLACK = 5.0
 _PATH_SCOPED = r"---\n(?:(?!---).*\n)*paths:"
 
 
-def _chats(cwd: str) -> Path:
+def chats(cwd: str) -> Path:
     """Each UTF-16 unit that isn't a letter or digit becomes a dash."""
     return (
         projects()
@@ -26,14 +26,14 @@ def _chats(cwd: str) -> Path:
 
 
 def sessions(cwd: Path | None) -> Iterator[Located]:
-    paths = _chats(str(cwd.resolve())).glob("*.jsonl") if cwd else projects().glob("*/chats/*.jsonl")
+    paths = chats(str(cwd.resolve())).glob("*.jsonl") if cwd else projects().glob("*/chats/*.jsonl")
     return map(Located, paths)
 
 
 def session_of(process: Process) -> Located | None:
     """Each session has a status file. It outlives its process, whose pid gets reused."""
     own = []
-    for path in _chats(process.cwd).glob(f"*{_STATUS}") if process.cwd else ():
+    for path in chats(process.cwd).glob(f"*{_STATUS}") if process.cwd else ():
         try:
             status = mapping(json.loads(text_on_disk(path)))
             recent = count(status.get("started_at")) >= process.started - _CLOCK_SLACK
@@ -57,7 +57,7 @@ def threshold(cwd: str | None) -> float:
 
 
 def instruction_files(cwd: str | None) -> Iterator[Path]:
-    """What goes into the system prompt. Qwen Code looks up to one folder above the repository, or the home."""
+    """What goes into the system prompt. The search ends one folder above the repository, or the home."""
     folders, homes = project_folders(cwd), _homes(cwd)
     if not homes:
         return

@@ -1,0 +1,217 @@
+import json
+
+import pytest
+
+from agents.written import FIXTURES, OTHER, RULE, triggers, verdicts, written
+from compactwatch.agents.base import Process
+from compactwatch.agents.codex import AGENT
+from compactwatch.agents.screen import Screen
+from compactwatch.settings import Settings
+
+FIRST, SECOND = (f"01a2ac9d-0000-7000-8000-00000000000{n}" for n in (1, 2))
+ENCRYPTED = {"type": "compaction", "encrypted_content": "gAAAA"}
+
+
+@pytest.fixture(autouse=True)
+def day(tmp_path, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path))
+    return tmp_path / "sessions/2026/06/15"
+
+
+def name(id):
+    return f"rollout-2026-06-15T16-00-00-{id}.jsonl"
+
+
+def meta(**fields):
+    return {"type": "session_meta", "payload": {"id": FIRST, "cwd": "/home/dev/api", **fields}}
+
+
+def item(text, role="user", kind=None):
+    labels = {"internal_chat_message_metadata_passthrough": {"content_item_kinds": [kind]}} if kind else {}
+    return {"type": "message", "role": role, "content": [{"type": "input_text", "text": text}], **labels}
+
+
+def said(*arguments):
+    return {"type": "response_item", "payload": item(*arguments)}
+
+
+def event(kind, **fields):
+    return {"type": "event_msg", "payload": {"type": kind, **fields}}
+
+
+def counted(sent, total):
+    usage = {"input_tokens": sent, "total_tokens": total}
+    return event("token_count", info={"last_token_usage": usage, "model_context_window": 258_400})
+
+
+def compacted(history, message="The cursor needs tests."):
+    return {"type": "compacted", "payload": {"message": message, "replacement_history": history}}
+
+
+def rules_file(text):
+    return f"# AGENTS.md instructions for /home/dev/api\n\n<INSTRUCTIONS>\n{text}\n</INSTRUCTIONS>"
+
+
+REPLY = said("Done.", "assistant")
+START, END = event("task_started"), event("task_complete")
+
+
+@pytest.mark.parametrize(
+    ("history", "missing"), [([item(RULE)], "lost"), ([item(RULE), ENCRYPTED], "unknown")]
+)
+def test_rules_are_judged_against_the_replacement_history(day, history, missing):
+    feed = written(day, meta(), said(RULE), said(OTHER), compacted(history), REPLY)
+    assert verdicts(feed) == {RULE: "resent", OTHER: missing}
+
+
+def test_a_rule_cut_out_of_a_kept_message_is_lost(day):
+    kept = item(f"{RULE} …900 tokens truncated… Thanks.")
+    feed = written(day, meta(), said(f"{RULE} {OTHER} Thanks."), compacted([kept]), REPLY)
+    assert verdicts(feed) == {RULE: "resent", OTHER: "lost"}
+
+
+def test_without_a_replacement_history_kept_messages_are_unknown(day):
+    feed = written(day, meta(), said(rules_file(RULE)), said(OTHER), compacted(None), REPLY)
+    assert verdicts(feed) == {RULE: "resent", OTHER: "unknown"}
+
+
+def test_a_rules_file_that_comes_with_the_next_turn_is_unknown_until_then(day):
+    records = [meta(), said(rules_file(RULE)), compacted([])]
+    assert verdicts(written(day, *records)) == {RULE: "unknown"}
+    assert verdicts(written(day, *records, said(rules_file(RULE)), REPLY)) == {RULE: "resent"}
+
+
+def test_an_edited_rules_file_replaces_the_old_one(day):
+    notice = "These AGENTS.md instructions replace all previously provided AGENTS.md instructions."
+    feed = written(day, meta(), said(rules_file(RULE)), said(rules_file(f"{notice}\n\n{OTHER}")))
+    assert verdicts(feed) == {OTHER: "resent"}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        said(f"<environment_context>\n{RULE}\n</environment_context>"),
+        said(f'<codex_internal_context source="goal">\n{RULE}\n</codex_internal_context>'),
+        said(f"<user_shell_command>\n{RULE}\n</user_shell_command>"),
+        said(f"Another language model started this:\n{RULE}"),
+        said(f"# Context from my IDE setup:\n{RULE}\n## My request for Codex:\nFix it"),
+        said(RULE, "user", "a_kind.we_never_saw"),
+        said(f"<permissions instructions>\n{RULE}\n</permissions instructions>", "developer"),
+        said(RULE, "developer"),
+        said(RULE, "assistant"),
+    ],
+)
+def test_text_that_the_operator_did_not_type_gives_no_rules(day, record):
+    assert verdicts(written(day, meta(), record)) == {}
+
+
+def test_a_prompt_that_begins_with_a_tag_is_a_prompt(day):
+    assert verdicts(written(day, meta(), said(f"<rules>\n{RULE}\n</rules>"))) == {RULE: "resent"}
+
+
+@pytest.mark.parametrize(("provenance", "found"), [("model", {}), ("custom", {RULE: "resent"})])
+def test_only_the_operators_own_base_prompt_gives_rules(day, provenance, found):
+    header = meta(base_instructions={"text": RULE, "provenance": {"type": provenance}})
+    assert verdicts(written(day, header, compacted([]), REPLY)) == found
+
+
+def test_a_subagents_task_is_not_the_operators(day):
+    feed = written(day, meta(source={"subagent": "review"}), said(RULE), meta())
+    assert feed.session.facts.subagent and verdicts(feed) == {}
+
+
+def test_estimates_and_repeats_are_not_readings(day):
+    records = [REPLY, counted(9000, 9100), compacted([]), counted(9000, 9100), counted(0, 940_499)]
+    feed = written(day, meta(), *records)
+    assert [each.tokens for each in feed.session.readings.live] == [9100]
+    assert feed.budget(Settings()).source == "estimated"
+
+
+def test_the_reply_is_not_added_to_a_size_that_holds_it(day):
+    assert written(day, meta(), REPLY, counted(9000, 9100)).budget(Settings()).total == 9100
+
+
+@pytest.mark.parametrize(
+    ("then", "trigger"), [([], "unknown"), ([END], "manual"), ([said("Go on"), END], "auto")]
+)
+def test_an_older_release_shows_the_trigger_by_how_the_turn_goes_on(day, then, trigger):
+    feed = written(day, meta(), START, said(RULE), REPLY, END, START, compacted([]), *then)
+    assert triggers(feed) == [trigger]
+
+
+def test_a_failed_compaction_is_reported(day):
+    failed = event("task_complete", error={"message": "Error running remote compact task: 500"})
+    assert len(written(day, meta(), START, failed).session.failures) == 1
+
+
+def test_a_rollback_takes_its_rules(day):
+    feed = written(
+        day, meta(), said(RULE), REPLY, said(OTHER), REPLY, event("thread_rolled_back", num_turns=1)
+    )
+    assert verdicts(feed) == {RULE: "resent"}
+
+
+def going_on_from(day, *records, later=()):
+    written(day, *records, *later, name=name(FIRST))
+    end = sum(len(json.dumps(each)) + 1 for each in records)
+    return meta(history_base={"thread_id": FIRST, "end_byte_offset": end})
+
+
+def test_a_rewind_inherits_the_rules_before_it(day):
+    header = going_on_from(day, meta(), said(RULE), REPLY, later=[said(OTHER)])
+    assert verdicts(written(day, header, name=name(SECOND))) == {RULE: "resent"}
+    assert verdicts(written(day, header, compacted([]), REPLY, name=name(SECOND))) == {RULE: "lost"}
+
+
+def test_a_rewind_does_not_bring_back_what_a_compaction_dropped(day):
+    header = going_on_from(day, meta(), said(RULE), said(OTHER), compacted([item(OTHER)]), REPLY)
+    assert verdicts(written(day.with_name("16"), header, name=name(SECOND))) == {OTHER: "resent"}
+
+
+def test_a_missing_earlier_file_is_named_as_a_limit(day):
+    feed = written(day, meta(history_base={"thread_id": SECOND, "end_byte_offset": 90}))
+    assert "rules may be missing" in feed.session.facts.caveat
+
+
+@pytest.mark.parametrize(
+    ("setting", "trigger"), [(100_000, 100_000), (900_000, 244_800), ('"soon"', 244_800)]
+)
+def test_the_configured_trigger(day, tmp_path, setting, trigger):
+    (tmp_path / "config.toml").write_text(f"model_auto_compact_token_limit = {setting}\n")
+    assert written(day, meta(), counted(9000, 9100)).budget(Settings()).trigger == trigger
+
+
+def test_sessions_are_found_by_directory_with_their_titles(day, tmp_path):
+    written(day, meta(cwd=str(tmp_path)), name=name(f"{FIRST}_{SECOND}"))
+    written(day, meta(), name=name(SECOND))
+    (tmp_path / "session_index.jsonl").write_text(
+        json.dumps({"id": FIRST, "thread_name": "Orders"}) + "\n{torn"
+    )
+    assert [each.title for each in AGENT.sessions(tmp_path)] == ["Orders"]
+    assert len(list(AGENT.sessions(None))) == 2
+
+
+def test_a_process_names_its_session_only_while_it_has_one_thread(day, tmp_path):
+    written(day, meta(), name=name(FIRST))
+    files = [
+        str(day / name(FIRST)),
+        *(str(tmp_path / f"thread-writer-locks/{id}.lock") for id in (FIRST, SECOND)),
+    ]
+    assert AGENT.session_of(Process(1, ("codex",), None, 0, tuple(files[:2]))).path == day / name(FIRST)
+    assert AGENT.session_of(Process(1, ("codex",), None, 0, tuple(files))) is None
+
+
+def test_the_background_server_is_not_a_terminal():
+    assert AGENT.runs(["node", "/usr/bin/codex", "resume"])
+    assert not AGENT.runs(["/opt/codex", "app-server", "--listen", "unix://"])
+
+
+@pytest.mark.parametrize(("screen", "draft"), [("idle", ""), ("draft", "half a thought")])
+def test_a_prompt_without_rules_around_it(screen, draft):
+    text = (FIXTURES / f"codex/screens/{screen}.txt").read_text().replace("─", "")
+    assert AGENT.look(Screen(text), None)[:2] == ("idle", draft)
+
+
+def test_the_title_shows_work_that_the_screen_does_not():
+    text = (FIXTURES / "codex/screens/idle.txt").read_text()
+    assert AGENT.look(Screen(text, "⠴ Orders | api"), None).state == "busy"

@@ -1,0 +1,48 @@
+"""Write records to a session file, and read them as the program does."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from compactwatch.agents.base import Located
+from compactwatch.feed import Feed
+from compactwatch.rules.audit import Auditor
+from compactwatch.rules.choices import Choices
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+RULE, OTHER = "Never push to the main branch.", "Always reply in British English."
+
+
+def shared(name):
+    path = FIXTURES.parents[1] / "shared" / name
+    if not path.exists():
+        pytest.skip(f"../shared/{name} is absent")
+    return path
+
+
+def opened(path):
+    """The session, after checking that no record was skipped and that each entry can be read again."""
+    feed = Feed.read_all(Located(path))
+    assert feed.session.skipped_lines == 0
+    assert [at for at in range(len(feed.session.entries)) if feed.message(at) is None] == []
+    return feed
+
+
+def written(folder, *records, name="session.jsonl"):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text("".join(json.dumps(each) + "\n" for each in records))
+    return opened(folder / name)
+
+
+def audits(feed):
+    auditor = Auditor(feed.session, feed.text, Choices())
+    return [auditor.audit(number) for number in range(len(feed.session.boundaries.live))]
+
+
+def verdicts(feed):
+    return {each.rule.text: each.verdict for each in Auditor(feed.session, feed.text, Choices()).now()}
+
+
+def triggers(feed):
+    return [each.event.trigger for each in feed.session.boundaries.live]
