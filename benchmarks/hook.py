@@ -59,7 +59,7 @@ def main(home: Path) -> None:
     compare("harmless, 1 MB session", "claude-code", call("git status && pytest -q", small), home)
     compare(f"harmless, {size} session", "claude-code", call("git status && pytest -q"), home)
     compare("harmless, searching for `rm -rf`", "claude-code", call("grep -rn 'rm -rf' ."), home)
-    compare("harmless, needs the shell parser", "claude-code", call("git commit -m 'Drop a flag'"), home)
+    compare("harmless, needs the shell parser", "claude-code", call("docker run --rm app"), home)
     compare("Gemini CLI, after a tool", "gemini", call("ls") | {"hook_event_name": "AfterTool"}, home)
     compare("destructive, 1 MB session", "claude-code", call("rm -r build", small), home, 5)
     compare(f"destructive, {size} session", "claude-code", call("rm -r build"), home, 3)

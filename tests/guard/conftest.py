@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 
@@ -8,6 +10,7 @@ def home(tmp_path, monkeypatch):
     (folder / "project/.git").mkdir(parents=True)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.chdir(folder / "project")
-    for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
-        monkeypatch.delenv(name, raising=False)
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "CURSOR_")):
+            monkeypatch.delenv(name)
     return folder

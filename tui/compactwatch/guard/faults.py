@@ -16,7 +16,7 @@ def after_fault(dialect: Dialect, payload: dict[str, Any], error: Exception) -> 
     print(f"compactwatch: {cause}", file=sys.stderr)
     if payload and dialect.role(payload) != CALL:
         return None
-    notice = f"compactwatch could not check this call: {cause}"
+    notice = f"compactwatch could not check this call: {cause.rstrip('.')}."
     try:
         cwd = dialect.cwd(payload)
     except OSError:
@@ -31,6 +31,6 @@ def hand_over(dialect: Dialect, why: str) -> dict[str, Any]:
     if dialect.asks:
         return dialect.ask(why)
     return dialect.refuse(
-        f"{why.rstrip('.')}. It was not run, because it needs the user's yes in the compactwatch monitor. "
+        f"{why} It was not run, because it needs the user's yes in the compactwatch monitor. "
         "Tell the user, and do not look for another way to do it."
     )

@@ -48,7 +48,8 @@ class Cursor(Dialect):
         from compactwatch import agents
 
         id = self.session_id(payload)
-        stored = (each for each in agents.named(self.name).sessions(None) if id and each.id == id)
+        sessions = agents.named(self.name).sessions(None) if id else ()
+        stored = (each for each in sessions if id in (each.id, each.path.parent.name))
         return next(stored, None) or super().located(payload)
 
     def refuse(self, reason: str) -> "Json":
