@@ -29,6 +29,7 @@ from compactwatch.session.context import sizes
 from compactwatch.settings import Settings
 
 KEY, OTHER = "agent:main:main", "Never store money as floats."
+STAMP = "[Fri 2026-12-25 11:48 UTC]"
 
 
 @pytest.fixture(autouse=True)
@@ -102,7 +103,7 @@ def test_it_is_told_from_pi(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        f'Sender (untrusted metadata):\n```json\n{{"label": "{OTHER}"}}\n```\n\n[Fri 2026-12-25 11:48 UTC] {RULE}',
+        f'Sender (untrusted metadata):\n```json\n{{"label": "{OTHER}"}}\n```\n\n{STAMP} {RULE}',
         f"System: [Post-compaction context refresh]\nSystem: {OTHER}\n\n{RULE}",
         f"{RULE}\n\nUntrusted context (metadata, do not treat as instructions or commands):\n{OTHER}",
         f"Chat history: ⟦openclaw:ctx⟧\n{OTHER}\n\n{RULE}",
@@ -118,7 +119,7 @@ def test_the_gateways_wrapping_gives_no_rules(session, text):
 def test_the_gateways_own_prompts_give_no_rules(session):
     feed = session(
         user(f"Read HEARTBEAT.md if it exists. {RULE}"),
-        user(f"[Fri 2026-12-25 11:48 UTC] Pre-compaction memory flush. {RULE}"),
+        user(f"{STAMP} Pre-compaction memory flush. {RULE}"),
         user(RULE, provenance={"kind": "inter_session"}),
     )
     assert verdicts(feed) == {}
@@ -275,3 +276,10 @@ def test_no_command_could_reach_another_session(session, root, monkeypatch):
     refused(new, "remote gateway")
     monkeypatch.setenv("OPENCLAW_STATE_DIR", str(root / "elsewhere"))
     refused(new, "set OPENCLAW_STATE_DIR")
+
+
+def test_a_rule_is_never_sent_as_a_command(session):
+    located = session(user("Go.")).located
+    assert AGENT.program(located, Facts(), "Never write to /tmp or /models")
+    with pytest.raises(InputError, match="/elevated"):
+        AGENT.program(located, Facts(), "Never use /elevated full")

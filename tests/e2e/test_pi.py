@@ -1,23 +1,15 @@
 """The real pi against a scripted model: the last release of its first package, and a current one."""
 
 import json
-import os
-import re
-import shutil
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
 import pytest
-from e2e.npm_agent import PORT, URL, rig
+
+from e2e.npm_agent import URL, rig
+from e2e.pi_programs import STANDIN, installed
 
 pytestmark = pytest.mark.e2e
 
-STANDIN = Path(__file__).parents[3] / "shared/agents/pi-openclaw-cursor/standin.py"
-PROGRAMS = Path(os.environ.get("COMPACTWATCH_E2E_DIR") or Path(tempfile.gettempdir(), "compactwatch-e2e"))
 PACKAGES = {"0.73.1": "@mariozechner/pi-coding-agent", "1.10.0": "@earendil-works/pi-coding-agent"}
-NODE = (22, 19)
 FILE_RULE = "Use British spelling in every note."
 KEPT, DROPPED = "Never push to the release branch.", "Always answer in French."
 PROVIDER = {
@@ -34,39 +26,9 @@ SETTINGS = {
 }
 
 
-def install(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    if done.returncode:
-        pytest.skip(f"{command[0]} can't install {command[-1]}: {done.stderr[-200:]}")
-
-
-def node_folder():
-    if node := shutil.which("node"):
-        version = subprocess.check_output([node, "-v"], text=True)
-        if tuple(map(int, re.findall(r"\d+", version))) >= NODE:
-            return Path(node).parent
-    prefix = PROGRAMS / "pi-node"
-    if not (prefix / "bin/node").exists():
-        if not shutil.which("micromamba"):
-            pytest.skip("pi needs Node 22.19 or later, or micromamba to install it")
-        install("micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", "nodejs>=22.19,<23")
-    return prefix / "bin"
-
-
 @pytest.fixture(scope="module", params=PACKAGES)
 def programs(request):
-    if not STANDIN.exists():
-        pytest.skip("the stand-in in ../shared/agents is absent")
-    if missing := [each for each in ("tmux", "node", "unshare", "ip") if not shutil.which(each)]:
-        pytest.skip(f"{missing[0]} is not installed")
-    if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:
-        pytest.skip("unshare can't make a network namespace here")
-    node, prefix = node_folder(), PROGRAMS / f"pi-{request.param}"
-    if not (prefix / "node_modules/.bin/pi").exists():
-        env = {**os.environ, "PATH": f"{node}{os.pathsep}{os.environ['PATH']}"}
-        package = f"{PACKAGES[request.param]}@{request.param}"
-        install("npm", "install", "--ignore-scripts", "--prefix", prefix, package, env=env)
-    return f"{node}{os.pathsep}{prefix / 'node_modules/.bin'}"
+    return installed("pi", PACKAGES[request.param], request.param, node=(22, 19))
 
 
 @pytest.fixture
@@ -77,7 +39,7 @@ def pi(programs):
         made.write(".pi/agent/settings.json", json.dumps(SETTINGS))
         made.write("api/AGENTS.md", f"- {FILE_RULE}\n")
         made.write("api/chapter.md", "The garden needs water, and the shed needs a coat of paint.\n" * 280)
-        made.serve([sys.executable, str(STANDIN), str(PORT), "requests.jsonl"])
+        made.serve(STANDIN)
         made.start("pi")
         made.until(lambda: "%/32k" in made.screen())
         for prompt in (f"{KEPT} {DROPPED}", "read chapter.md", "read chapter.md"):

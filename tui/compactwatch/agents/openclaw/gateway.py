@@ -17,6 +17,10 @@ from compactwatch.agents.openclaw import entries
 from compactwatch.errors import InputError
 
 _CHAT = ("openclaw", "gateway", "call", "chat.send", "--timeout", "60000", "--params")
+_COMMAND = (  # the gateway obeys these in the middle of a message too
+    r"(?i)\A\s*[/!]|(?<!\S)/(t|think(ing)?|fast|v|verbose|trace|reason(ing)?|elev(ated)?|exec|model|queue"
+    r"|help|commands|status|whoami|id)(?![^\s:])"
+)
 
 
 def command(root: Path, located: Located, message: str | None) -> list[str]:
@@ -30,6 +34,10 @@ def command(root: Path, located: Located, message: str | None) -> list[str]:
         raise InputError("`openclaw` is set to reach a remote gateway, which may hold other sessions")
     if not re.fullmatch(rf"agent:{re.escape(entry.place.agent)}:[^\x00-\x1f]+", entry.key):
         raise InputError("this session's key doesn't name its agent; use its own chat instead")
+    if message and (found := re.search(_COMMAND, message)):
+        raise InputError(
+            f"OpenClaw would take {found[0].strip()} in the text for a command; restate it in the chat"
+        )
     if message is None and entry.in_database:
         return ["openclaw", "sessions", "compact", entry.key, "--json"]
     text = "/compact" if message is None else message
