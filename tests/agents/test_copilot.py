@@ -51,6 +51,10 @@ def read(tmp_path):
     return read
 
 
+def listed(cwd):
+    return list(discovery.confirmed(cwd, discovery.candidates(cwd, [AGENT])))
+
+
 def verdicts(feed):
     return {each.rule.text: each.verdict for each in Auditor(feed.session, feed.text, Choices()).now()}
 
@@ -146,8 +150,8 @@ def test_a_process_is_in_the_one_session_that_it_has_marked(tmp_path, monkeypatc
     assert AGENT.session_of(process) is None
     os.utime(tmp_path / "session-state/old/inuse.7.lock", (1, 1))
     assert AGENT.session_of(process) == Located(folder / "events.jsonl")
-    assert len(list(discovery.sessions(Path("/home/dev/notes"), [AGENT]))) == 2
-    assert list(discovery.sessions(tmp_path, [AGENT])) == []
+    assert len(listed(Path("/home/dev/notes"))) == 2
+    assert listed(tmp_path) == []
 
 
 @pytest.mark.parametrize(

@@ -154,6 +154,10 @@ def ide(tmp_path):
         yield made
 
 
+def listed(cwd):
+    return list(discovery.confirmed(cwd, discovery.candidates(cwd, [AGENT])))
+
+
 def verdicts(feed):
     return {each.rule.text: each.verdict for each in Auditor(feed.session, feed.text, Choices()).now()}
 
@@ -332,9 +336,9 @@ def test_a_store_is_listed_in_place_of_its_transcript(tmp_path):
         (path := folder / f"{name}.jsonl").parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps({"role": "user", "message": {"content": RULE}}))
     for cwd in (project, None):
-        listed = {each.located.path.name: each.subagent for each in discovery.sessions(cwd, [AGENT])}
-        assert listed == {"store.db": False, "bare.jsonl": False, "task.jsonl": True}
-    assert list(discovery.sessions(tmp_path, [AGENT])) == []
+        found = {each.located.path.name: each.subagent for each in listed(cwd)}
+        assert found == {"store.db": False, "bare.jsonl": False, "task.jsonl": True}
+    assert listed(tmp_path) == []
     assert texts(Feed.read_all(Located(path)), Kind.USER) == []
     process = Process(1, ("cursor-agent",), None, 0, (str(chat.path), f"{chat.path}-wal"))
     assert AGENT.session_of(process) == Located(chat.path)

@@ -57,6 +57,10 @@ def store(tmp_path, request):
         yield made
 
 
+def listed(cwd):
+    return list(discovery.confirmed(cwd, discovery.candidates(cwd, [AGENT])))
+
+
 def verdicts(feed):
     return {each.rule.text: each.verdict for each in Auditor(feed.session, feed.text, Choices()).now()}
 
@@ -145,7 +149,7 @@ def test_a_subagent_is_not_the_default_and_its_task_gives_no_rules(store):
     child = Feed.read_all(Located(store.path, "child"))
     assert (child.session.facts.subagent, verdicts(child), texts(child, Kind.INJECTED)) == (True, {}, [RULE])
     assert store.feed().located.id == parent
-    assert [each.located.id for each in discovery.sessions(Path("/home/dev/notes"), [AGENT])] == [parent]
+    assert [each.located.id for each in listed(Path("/home/dev/notes"))] == [parent]
 
 
 def test_a_damaged_row_is_skipped_and_a_deleted_session_says_so(store):
@@ -159,7 +163,7 @@ def test_a_damaged_row_is_skipped_and_a_deleted_session_says_so(store):
 
 def test_an_unreadable_database_is_listed_with_its_problem(tmp_path):
     save(tmp_path / ".local/share/opencode/opencode.db", "SQLite format 3\0 and no more")
-    (listing,) = discovery.sessions(None, [AGENT])
+    (listing,) = listed(None)
     assert "can't read the store" in listing.problem
 
 

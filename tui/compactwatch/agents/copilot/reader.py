@@ -93,7 +93,7 @@ class CopilotReader(Reader):
             yield from self._compaction(data, time)
         elif kind == "truncation" and (removed := count(data.get("messagesRemovedDuringTruncation"))):
             self._prompts.doubt()
-            yield Trim(f"{plural(removed, 'old message')} dropped with no summary")
+            yield Trim(f"{plural(removed, 'old message')} dropped with no summary", messages=True)
         elif kind == "context_cleared":
             self._prompts = Prompts()
             yield Branch(None)

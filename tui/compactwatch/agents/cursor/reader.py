@@ -17,6 +17,7 @@ _TRANSCRIPT = (
 )
 _BUBBLES = "This older chat stores only its newest summary and size. Rule files were read from disk."
 _NO_ARCHIVE = "The messages that a summary replaced are not in the store, so their rules can't be checked."
+_NO_SUMMARY = "its summary is missing from the store or can't be read"
 _START = "start"
 
 
@@ -49,7 +50,7 @@ class CursorReader(Reader):
     def _line(self, record: Record) -> Iterator[Event]:
         if not self._introduced:
             self._introduced = True
-            yield Facts(sizeless=True, subagent=self._subagent, caveat=_TRANSCRIPT)
+            yield Facts(sizeless=True, hides_compactions=True, subagent=self._subagent, caveat=_TRANSCRIPT)
         content = mapping(record.get("message")).get("content")
         if record.get("type") == "turn_ended":
             yield TurnEnd()
@@ -81,7 +82,7 @@ class CursorReader(Reader):
         self._summarized = True
         if record.get("missing"):
             yield Facts(caveat=_NO_ARCHIVE)
-        yield Compaction(no_summary="its summary is missing from the store or can't be read")
+        yield Compaction(no_summary=_NO_SUMMARY, after_unknown=not record.get("watched"))
         text = text_of(message.get("content")) or string(record.get("text"))
         yield Message(Kind.SUMMARY, prompts.bare_summary(text))
 
@@ -100,7 +101,7 @@ class CursorReader(Reader):
         elif role == "user" and prompts.is_summary(message):
             if not self._summarized:  # no archive announced it, and all before it is still sent
                 self._summarized = True
-                yield from (Facts(caveat=_NO_ARCHIVE), Compaction(keep_from=_START))
+                yield from (Facts(caveat=_NO_ARCHIVE), Compaction(keep_from=_START, after_unknown=True))
             yield Message(Kind.SUMMARY, prompts.bare_summary(text_of(content)))
         elif role == "user":
             yield from self._prompt(text_of(content))

@@ -85,7 +85,7 @@ class Chat(Store):
         if isinstance(key, Size):
             return {"stored": "size", **key._asdict()}
         if isinstance(key, _OldSummary):
-            return {"stored": "summary", "text": key.text, "old": True}
+            return {"stored": "summary", "text": key.text}
         if isinstance(key, Summarized):
             return self._summary(connection, key)
         if isinstance(key, _Bubble):
