@@ -4,6 +4,7 @@ import json
 import sys
 
 import pytest
+
 from e2e.npm_agent import PORT, URL, installed, rig
 from e2e.test_opencode import DROPPED, KEPT, NESTED_RULE, ROOT_RULE, STANDIN, requests, verdicts
 
@@ -53,6 +54,7 @@ def test_compact_when_idle_then_restore_what_the_model_lost(agent):
     ask(agent, f'CALL view {{"path": "{agent.project}/src/orders.py"}}', calls=2)
     assert NESTED_RULE in json.dumps(requests(agent)[-1])
     compact(agent)
+    assert NESTED_RULE in requests(agent, "summary")[0]["messages"][-1]["content"]
     ask(agent, "What is next?")
     after, found = requests(agent)[-1], report(agent)
     (compaction,) = found["compactions"]

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from e2e.npm_agent import PORT, URL, installed, rig
 
 pytestmark = pytest.mark.e2e
@@ -100,10 +101,15 @@ def test_compact_waits_for_a_busy_agent(agent):
 
 def test_nothing_is_typed_into_a_draft_a_dialog_or_a_shell(agent):
     call = 'CALL bash {"command": "rm -r src", "description": "Remove it"}'
+    options = [{"label": name, "description": name} for name in ("Orders", "Users")]
+    question = json.dumps(
+        {"questions": [{"question": "Which table?", "header": "Table", "options": options}]}
+    )
     for enter, sign, why, leave in [
         (lambda: agent.paste("half a thought"), "half a thought", "draft", "C-u"),
         (lambda: agent.keys("C-p"), "Switch model", "dialog", "Escape"),
         (lambda: agent.keys("!"), "shell mode", "shell mode", "Escape"),
+        (lambda: agent.say(f"CALL question {question}"), "Type your own", "question", "Escape"),
         (lambda: agent.say(call), "Allow once", "permission", "Escape"),
     ]:
         enter()

@@ -31,7 +31,7 @@ _TRIGGERS: dict[str, Trigger] = {"manual": "manual", "threshold": "auto", "conte
 _CONVERSATION = ("", "conversation-agent", "conversation-user")
 _SIZE_PARTS = ("systemTokens", "conversationTokens", "toolDefinitionsTokens")
 _OPENING, _CLOSING = "<custom_instruction>\n", "</custom_instruction>"
-_NO_USAGE = "This release of Copilot logs no usage: the size is an estimate, and may leave out its tools."
+_NO_USAGE = "This session logs no usage: the size is an estimate, and may leave out Copilot's tools."
 _STARTED = "compaction started"
 
 
@@ -118,12 +118,14 @@ class CopilotReader(Reader):
             yield Message(Kind.USER, text, "queued" if data.get("delivery") == "steering" else "", time=time)
 
     def _usage_record(self, usage: Record) -> Iterator[Event]:
-        if string(usage.get("interactionType")) in _CONVERSATION and not usage.get("parentToolCallId"):
+        if string(usage.get("interactionType")) not in _CONVERSATION or usage.get("parentToolCallId"):
+            return
+        yield from self._learn(usage.get("model"), usage.get("maxPromptTokens"))
+        if tokens := count(usage.get("inputTokens")):
             if self._logs_usage is False:
                 yield Facts(caveat="")
             self._logs_usage = True
-            self._usage = Usage(count(usage.get("inputTokens")), count(usage.get("outputTokens")))
-            yield from self._learn(usage.get("model"), usage.get("maxPromptTokens"))
+            self._usage = Usage(tokens, count(usage.get("outputTokens")))
 
     def _reply(self, data: Record, time: Time) -> Iterator[Event]:
         yield from self._learn(data.get("model"))
