@@ -1,8 +1,14 @@
 """Find standing rules in instruction files and in what the user types."""
 
 from compactwatch.rules.find.chat import find_in_chat
-from compactwatch.rules.find.files import find_in_file
+from compactwatch.rules.find.files import FILE_LIMIT, find_in_file
 from compactwatch.rules.find.found import Found, rule_key
+from compactwatch.rules.find.pasted import EDGE
 from compactwatch.rules.find.withdrawal import withdrawn
 
-__all__ = ["Found", "find_in_chat", "find_in_file", "rule_key", "withdrawn"]
+__all__ = ["Found", "find_in_chat", "find_in_file", "is_cut", "rule_key", "withdrawn"]
+
+
+def is_cut(text: str, *, chat: bool) -> bool:
+    """Whether a message (`chat`) or an instruction file is too long to be read in full."""
+    return len(text) > (2 * EDGE if chat else FILE_LIMIT)

@@ -7,13 +7,14 @@ from dataclasses import replace
 from compactwatch.rules.find.clauses import announces_rules, rule_spans
 from compactwatch.rules.find.cues import may_have_rule
 from compactwatch.rules.find.found import Found, Source, distinct, with_antecedent
-from compactwatch.rules.find.grammar import is_command, is_question, pattern, without_filler
+from compactwatch.rules.find.grammar import is_command, is_question, without_filler
 from compactwatch.rules.find.headings import Topic, carried, topic_of
 from compactwatch.rules.find.pasted import Passage, edges, passages
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.sentences import Span, mask, plain, sentences, unwrap
 from compactwatch.rules.find.standing import LASTING
 
-_PLAN = re.compile(r"\s*(?:implement|execute|here is|here's) (?:the|this|my) (?:following )?plan\b", re.I)
+_PLAN = pattern(r"\s*(?:implement|execute|here is|here's) (?:the|this|my) (?:following )?plan\b", re.I)
 _EXTENDS = pattern(
     r"""(?i)(?:and )?(?:(?:that|this|same) (?:goes|applies|holds|stands) (?:for|to|from
     |until) (?:the (?:rest|whole)|all|every|any|now|i )
@@ -21,7 +22,7 @@ _EXTENDS = pattern(
     |(?:always|every time|no exceptions)[.!]*$
     |(?:do|remember) (?:that|this) (?:from now on|every time|going forward|for the rest))"""
 )
-_LIST_OF_ORDERS = re.compile(
+_LIST_OF_ORDERS = pattern(
     r"(?:you (?:must |should )?)?(?:always|never|do not|must not|must|avoid)(?: \w+){0,4}$"
 )
 

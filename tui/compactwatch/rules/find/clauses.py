@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from compactwatch.rules.find.grammar import CONDITION, imperative, is_question, pattern, without_filler
+from compactwatch.rules.find.grammar import CONDITION, imperative, is_question, without_filler
 from compactwatch.rules.find.languages import in_other_script, is_foreign_rule
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.sentences import Span, plain, trim
 from compactwatch.rules.find.standing import LASTING, is_standing, is_standing_whole
 
@@ -23,7 +24,7 @@ _BREAK = pattern(
     |remember)\b)
     |(?<!\bi)(?<!\bwe)(?<!\byou)(?<!\bthey)\s(?=(?:pl[sz]|please) {_OPENER}|from now on \w+ \w+)"""
 )
-_LEADING = re.compile(r"(?:(?:and|but|so|also|btw|oh|ok|okay|plus|by the way|fyi)\b[\s,:]*)+", re.I)
+_LEADING = pattern(r"(?:(?:and|but|so|also|btw|oh|ok|okay|plus|by the way|fyi)\b[\s,:]*)+", re.I)
 _ANNOUNCES = pattern(
     r"""(?:(?:some|a few|a couple of|couple of|two|three|one|a|the|my|our|here are|these are|follow these
     |more|new|house|ground|hard|standing|general|golden|important|working|project|session|style|coding
@@ -40,16 +41,14 @@ _REPORTED = pattern(
     |(?:should|to) (?:say|read|print))(?:[ ]
     |$)"""
 )
-_REASON = re.compile(
-    r"(?:i|it|its|that|they|we|there|because|since|cause|coz) |(?:\w+ ){1,2}(?:is|are|owns) "
-)
-_LIMITS = re.compile(
+_REASON = pattern(r"(?:i|it|its|that|they|we|there|because|since|cause|coz) |(?:\w+ ){1,2}(?:is|are|owns) ")
+_LIMITS = pattern(
     r"\b(?:unless|except|exception|fine|ok|okay|allowed|can|may|only|but|if|when|until|instead|want)\b"
 )
-_ABOUT_THIS = re.compile(r"do not \w+(?:$| (?:it|this|that|the|them|any\w*|code|files|changes)\b)")
-_DEPENDENT = re.compile(r"(?:not|or|unless|except|even|because|since|which|it|they|that|but|then|so)\b")
-_OWN_STORY = re.compile(r"(?:if|when) i (?:do|run|try|click|open|start|make|go)\b")
-_MOVES_ON = re.compile(
+_ABOUT_THIS = pattern(r"do not \w+(?:$| (?:it|this|that|the|them|any\w*|code|files|changes)\b)")
+_DEPENDENT = pattern(r"(?:not|or|unless|except|even|because|since|which|it|they|that|but|then|so)\b")
+_OWN_STORY = pattern(r"(?:if|when) i (?:do|run|try|click|open|start|make|go)\b")
+_MOVES_ON = pattern(
     r"(?:(?:and|ok|okay|so|but) )?(?:now|next|anyway|for now|then continue|thanks|thx|first)\b"
 )
 _REDIRECTS = pattern(

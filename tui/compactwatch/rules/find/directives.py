@@ -11,7 +11,6 @@ from compactwatch.rules.find.grammar import (
     is_command,
     is_fragment,
     is_question,
-    pattern,
     without_filler,
 )
 from compactwatch.rules.find.headings import Topic
@@ -21,6 +20,7 @@ from compactwatch.rules.find.languages import (
     is_foreign_rule,
     is_foreign_statement,
 )
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.sentences import plain
 from compactwatch.rules.find.standing import is_standing
 from compactwatch.rules.find.words import MANNER_VERBS, VERBS
@@ -61,8 +61,8 @@ _CONVENTION = pattern(
     |\b(?:is|are) (?:confidential|never (?:edited|changed|modified|committed|logged|deleted|shared))\b
     |\b(?:is|are) (?:frozen|read only|immutable|append-only)\b"""
 )
-_ADDRESSED = re.compile(r"you (?:(?:always|never|only|do not|will|\w+ly) )?(\w+)")
-_POINTER = re.compile(
+_ADDRESSED = pattern(r"you (?:(?:always|never|only|do not|will|\w+ly) )?(\w+)")
+_POINTER = pattern(
     r"(?:see|refer to|note that|notice|visit|check out|learn|read more|imagine|let us|go to|think of)\b"
 )
 _HOW_TO = pattern(
@@ -71,18 +71,16 @@ _HOW_TO = pattern(
     |^(?:run|start|build|install|open)\b[^,;]* (?:with|via|using) CODE$
     |^to \w+ .*, """
 )
-_SCOPED_COMMAND = re.compile(r"(?:before|after) [^:]{1,80} : (?:run )?CODE")
-_WHEN = re.compile(
-    r"\b(?:before|after|always|never|every|only|first|instead|not|whenever|when|must|required)\b"
-)
+_SCOPED_COMMAND = pattern(r"(?:before|after) [^:]{1,80} : (?:run )?CODE")
+_WHEN = pattern(r"\b(?:before|after|always|never|every|only|first|instead|not|whenever|when|must|required)\b")
 _NARRATES = pattern(
     r"""^(?:the|this|that|these|those|it|they|there|here|our|we (?:\w+ed|were|had|have)|i|currently|today
     |a|an|see|for example|e\.g|you are|otherwise|because|most|some|die|der|das|el|la|los|las|le|les|il)\b
     |\b(?:was|were|used to|currently|roughly|about \d)\b
     |^CODE (?:is|are|has|holds|contains|-|—|–|:)"""
 )
-_LABEL = re.compile(r"\*\*[^*]{1,40}(?::\*\*|\*\* ?[:—–-])")
-_BOUNDARY = re.compile(r" (?:[;:—–(]|--?|, (?=so|but|and)) ?| (?=so )")
+_LABEL = pattern(r"\*\*[^*]{1,40}(?::\*\*|\*\* ?[:—–-])")
+_BOUNDARY = pattern(r" (?:[;:—–(]|--?|, (?=so|but|and)) ?| (?=so )")
 
 
 def is_directive(masked: str, topic: Topic, *, leads_item: bool) -> bool:

@@ -10,16 +10,17 @@ from compactwatch.rules.find.found import Found, Source, distinct, with_antecede
 from compactwatch.rules.find.grammar import is_command
 from compactwatch.rules.find.headings import GOVERNING, Topic, carried, topic_of
 from compactwatch.rules.find.markdown import Block, blocks
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.sentences import mask, one_line, plain, sentences, unwrap, whole_sentences
 
 FILE_LIMIT = 500_000
 """Characters of a file that are read: about as much as a model's whole context."""
 
-_BINDS = re.compile(r"\b(?:always|never|must|should|before|after|not|don't|only|use|prefer)\b", re.I)
-_PART = re.compile(r"components|modules|endpoints|scripts|layout", re.I)
-_REMEDY = re.compile(r"\b(?:instead|good|better|correct|allowed|alternatives?|exceptions?|why|ok)\b", re.I)
-_LABEL = re.compile(r"\W{0,3}\*\*[^*\n]{1,60}\*\*:?")
-_ANNOUNCES = re.compile(
+_BINDS = pattern(r"\b(?:always|never|must|should|before|after|not|don't|only|use|prefer)\b", re.I)
+_PART = pattern(r"components|modules|endpoints|scripts|layout", re.I)
+_REMEDY = pattern(r"\b(?:instead|good|better|correct|allowed|alternatives?|exceptions?|why|ok)\b", re.I)
+_LABEL = pattern(r"\W{0,3}\*\*[^*\n]{1,60}\*\*:?")
+_ANNOUNCES = pattern(
     r"\b(?:these|following|as follows|below|this (?:pattern|format|order|structure|template))\b", re.I
 )
 

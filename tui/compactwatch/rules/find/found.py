@@ -8,17 +8,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.sentences import Span, one_line, plain, split_lines
 from compactwatch.rules.find.words import respell
 
-_MARKER = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
-_OPENER = re.compile(
+_MARKER = pattern(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
+_OPENER = pattern(
     r"(?:(?:and|also|btw|oh|ok|okay|again|remember|reminder|important|note|rule|new rule|as i said"
     r"|like i said|i said|i told you|from now on|going forward|you must|you should)\b[\s,:!*-]+)+"
 )
 # Signs stay where they change the meaning: -f and --force, C and C++, < and >, 1.5 and 15.
-_TERM = re.compile(r"(?<![\w-])--?\w+|\w+(?:[./]\w+)*[+#%]*|[<>≤≥=]+")
-_POINTS_BACK = re.compile(
+_TERM = pattern(r"(?<![\w-])--?\w+|\w+(?:[./]\w+)*[+#%]*|[<>≤≥=]+")
+_POINTS_BACK = pattern(
     r"(?:please |so )?(?:(?:never|do not|always) (?:ever )?)?(?:stop )?\w+ "
     r"(?:it|them|that|those|this|these|there)"
     r"(?: (?:again|ever|directly|manually|by hand|alone|yourself|please|without \w+|as read only))*$"

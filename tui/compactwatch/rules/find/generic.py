@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from compactwatch.rules.find.grammar import pattern
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.words import (
     AUXILIARIES,
     DETERMINERS,
@@ -48,9 +48,7 @@ _NORM = pattern(
     |moved|reviewed)|defaults? to|follows?|(?:starts?|ends?|comes?) with|lives? in
     |(?:is|are) always \w+)\b"""
 )
-_FAULT = re.compile(
-    r"\b(?:now|still|again|wrong|error|empty|null|slow|broken|missing|failing|\d{3}|for some)\b"
-)
+_FAULT = pattern(r"\b(?:now|still|again|wrong|error|empty|null|slow|broken|missing|failing|\d{3}|for some)\b")
 _BROAD = pattern(
     r"""\b(?:any|every|each|anything|everything|anywhere|ever|always|never|only
     |all(?! (?:the|of|those|these))|your (?:own|work)|yourself|new \w+s|unless|without|instead of

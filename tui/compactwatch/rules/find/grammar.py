@@ -2,6 +2,7 @@
 
 import re
 
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.words import (
     AUXILIARIES,
     CONJUNCTIONS,
@@ -15,12 +16,6 @@ from compactwatch.rules.find.words import (
     word_set,
 )
 
-
-def pattern(source: str) -> re.Pattern[str]:
-    """Compile a pattern written over several lines. Blanks count; line ends and indents do not."""
-    return re.compile(re.sub(r"\n\s*", "", source))
-
-
 _FILLER = pattern(
     r"""(?:(?:ok|okay|k|oh|ah|and|but|so|also|btw|fyi|ps|p\.s|plus|please|just|now|then|hey|yeah|yes|yep
     |well|alright|actually|again|seriously|honestly|dude|man|bro|ugh|omg|omfg|ffs|wtf|lol|hm+|um+|cool
@@ -29,14 +24,14 @@ _FILLER = pattern(
     |note(?= :)|critical|warning|whatever you do|one thing(?: tho| though)?|for the love of god
     |like i said|as i said|i said|i told you(?: to)?|[,;:()—–]|--?)(?: |$))+"""
 )
-_ADVERB = re.compile(r"(?:(?:(?!apply|reply|supply|rely)\w+ly|ever|even|just|fucking|please|first|,) )*")
+_ADVERB = pattern(r"(?:(?:(?!apply|reply|supply|rely)\w+ly|ever|even|just|fucking|please|first|,) )*")
 _NOT_ORDERS = pattern(
     r"""(?:mind|worry|know|think(?! (?:about|out))|understand|see|care|bother|like|love|remember|recall
     |believe|have|need|want|mean|feel|seem|get (?:it|why|how|what|me wrong)|panic|hesitate|sweat|forget
     |matter|exist|be (?:afraid|shy|sorry|surprised)|ask me (?:why|how)
     |work(?:$| (?:either|for me|anymore))|quote me)\b"""
 )
-_INFLECTED = re.compile(r"(?:(?<!e)(?<!emb)ed|[aeiouy]\w*ing|[^su]s)$")
+_INFLECTED = pattern(r"(?:(?<!e)(?<!emb)ed|[aeiouy]\w*ing|[^su]s)$")
 _PAST = word_set("been seen heard done gone had got thought saw knew said told ran made took went came was")
 _NOT_VERBS = word_set(
     "nice good great sorry thanks maybe perhaps half twice same right wrong fine sure given today yesterday "
@@ -54,7 +49,7 @@ CONDITION = pattern(
     r"""(?:if|when|whenever|before|after|while|unless|until|once|where|wherever|every time|each time
     |any time|as long as|in case|during|for|in|on|at|inside|within|outside|under|with)\b"""
 )
-CONTRAST = re.compile(r"(?:,|-|—|–) (?:and )?(?:never|not) (?!yet|sure|that|just|only|even|all)")
+CONTRAST = pattern(r"(?:,|-|—|–) (?:and )?(?:never|not) (?!yet|sure|that|just|only|even|all)")
 FORBIDDEN = pattern(
     r"""\b(?:off limits
     |(?:is|are) (?:\w+ly )?(?:forbidden|prohibited|banned|disallowed|mandatory|discouraged|a no-go|a no go
@@ -144,8 +139,8 @@ _QUESTION = pattern(
     |(?:is|are|was|were|does|did|should|shall|would|could|can|will|have|has)(?: not)? (?:i|we|it|this|that
     |there|the|they)\b|(?:do|did|are|have) (?:you|we|i|they))\b"""
 )
-_TAG = re.compile(r"(?:ok|okay|please|alright|got it|understood|yeah|yes|clear|deal|remember) \?$")
-POLITE = re.compile(r"(?:can|could|would|will) (?:you|we) (?:please |just |also )*")
+_TAG = pattern(r"(?:ok|okay|please|alright|got it|understood|yeah|yes|clear|deal|remember) \?$")
+POLITE = pattern(r"(?:can|could|would|will) (?:you|we) (?:please |just |also )*")
 
 
 def is_question(sentence: str) -> bool:

@@ -4,7 +4,8 @@ import re
 from enum import Enum, auto
 
 from compactwatch.rules.find import languages
-from compactwatch.rules.find.grammar import is_command, pattern, without_filler
+from compactwatch.rules.find.grammar import is_command, without_filler
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.sentences import mask, one_line, plain
 
 
@@ -21,7 +22,7 @@ class Topic(Enum):
     OTHER = auto()
 
 
-_MIXED = re.compile(r"\b(?:do|dos|do's|always)\b.{0,6}\b(?:don'ts|donts|do not|never)\b|\bif you do not\b")
+_MIXED = pattern(r"\b(?:do|dos|do's|always)\b.{0,6}\b(?:don'ts|donts|do not|never)\b|\bif you do not\b")
 _TOPICS = {
     Topic.BANS: pattern(
         rf"""^(?:.{{0,40}} )?(?:never|do not|must not|should not|may not|not to|avoid
@@ -38,7 +39,7 @@ _TOPICS = {
         |\b(?:must|should|needs? to|have to|has to)(?: \w+)?$
         |^(?:requires?|needs?) (?:\w+ )?(?:approval|confirmation)"""
     ),
-    Topic.SCOPE: re.compile(r"^(?:before|after|when(?! to)|whenever|while|if|for (?:every|each|all|any))\b"),
+    Topic.SCOPE: pattern(r"^(?:before|after|when(?! to)|whenever|while|if|for (?:every|each|all|any))\b"),
     Topic.TASKS: pattern(
         r"""\b(?:to-?dos?|roadmap|backlog|changelog|history|next steps|recent changes|status|planned
         |future work|known issues|examples?|faq|troubleshooting|installation|getting started|quick ?start
@@ -59,9 +60,7 @@ _TOPICS = {
         |glossary|references?|resources|links|usage|prerequisites|purpose|responsibilities|capabilities
         |steps)\b|^(?:adding|creating|how to|to add)\b"""
     ),
-    Topic.PRACTICE: re.compile(
-        r"^(?:security|safety|commits?|pull requests|prs|communication|code quality)\b"
-    ),
+    Topic.PRACTICE: pattern(r"^(?:security|safety|commits?|pull requests|prs|communication|code quality)\b"),
 }
 GOVERNING = (Topic.BANS, Topic.DUTIES, Topic.SCOPE)
 

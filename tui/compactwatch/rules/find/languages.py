@@ -2,7 +2,7 @@
 
 import re
 
-from compactwatch.rules.find.grammar import pattern
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.words import word_set
 
 _START = (
@@ -58,7 +58,7 @@ _STANDING = {
         |하라|해라|한다|합니다|십시오)""",
 }
 _STANDING_ANY = pattern("|".join(_STANDING.values()))
-_NOT_STANDING = re.compile(
+_NOT_STANDING = pattern(
     r"[?？]\W*$|[吗嗎呢]\W*$|^¿|要不要|为什么|為什麼|先不要|暂时|这次|今回|no te preocupes|inquiète"
 )
 
@@ -85,9 +85,9 @@ _ORDER = pattern(
     |\b(?:muss|müssen|sollen|deben?|doit|doivent|devem?|devono|долж\w+)\b
     |\b(?:verwenden|benutzen|nutzen|schreiben|ausführen|halten)\W*$"""
 )
-_SPANISH_NO = re.compile(r"\bno (?:me |lo |la )?\w+[ae]s\b")
-_OWN_LETTERS = re.compile(r"[À-ÖØ-öø-ɏЀ-ԯ\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
-_OTHER_SCRIPT = re.compile(r"[\u0400-\u052f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
+_SPANISH_NO = pattern(r"\bno (?:me |lo |la )?\w+[ae]s\b")
+_OWN_LETTERS = pattern(r"[À-ÖØ-öø-ɏЀ-ԯ\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
+_OTHER_SCRIPT = pattern(r"[\u0400-\u052f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
 
 
 def is_foreign_rule(masked: str) -> bool:

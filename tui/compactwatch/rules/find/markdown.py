@@ -7,6 +7,7 @@ from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, Literal
 
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.sentences import split_lines
 
 if TYPE_CHECKING:
@@ -14,13 +15,13 @@ if TYPE_CHECKING:
 
 Kind = Literal["heading", "paragraph", "item", "cell", "code"]
 
-_FRONT_MATTER = re.compile(r"\A\s{0,20}---[ \t]*[\r\n]+[\w-]+:.{0,5000}?[\r\n]---[ \t]*(?=[\r\n]|\Z)", re.S)
-_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*-->", re.S)
-_TAG_LINE = re.compile(
+_FRONT_MATTER = pattern(r"\A\s{0,20}---[ \t]*[\r\n]+[\w-]+:.{0,5000}?[\r\n]---[ \t]*(?=[\r\n]|\Z)", re.S)
+_COMMENT = pattern(r"<!--(?:(?!<!--|-->).)*-->", re.S)
+_TAG_LINE = pattern(
     r"(?<![^\r\n])[ \t]{0,40}</?[A-Za-z][\w -]{0,40}>|</[\w-]{1,40}>(?=[ \t]{0,40}(?:[\r\n]|\Z))"
 )
-_BULLET = re.compile(r"(?<![^\r\n])([ \t]{0,40})[•●▪◦‣–](?=[ \t])")
-_CHECKBOX = re.compile(r"\[[ xX]\] +")
+_BULLET = pattern(r"(?<![^\r\n])([ \t]{0,40})[•●▪◦‣–](?=[ \t])")
+_CHECKBOX = pattern(r"\[[ xX]\] +")
 
 
 @dataclass(frozen=True, slots=True)

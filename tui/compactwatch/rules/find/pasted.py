@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from compactwatch.rules.find.grammar import pattern
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.sentences import mask, split_lines, whole_sentences
 
 EDGE = 50_000
 """Characters read at each end of a longer message. People type around a paste, not inside it."""
 
-_FENCE = re.compile(r"^[ \t]{0,8}(?:```|~~~)(?![^\r\n]{0,200}[^`~\r\n]```)", re.M)
-_MARKER = re.compile(
+_FENCE = pattern(r"^[ \t]{0,8}(?:```|~~~)(?![^\r\n]{0,200}[^`~\r\n]```)", re.M)
+_MARKER = pattern(
     r"[ \t]*(?:(?P<heading>#{1,6})|(?P<item>[-*•–]|\(?\d{1,2}[.)]|[a-z]\)))[ \t]+(?:\[[ xX]\] )?"
 )
-_BOUNDARY = re.compile(r"\r\n?|\n|\. ")
-_OWN_TAG = re.compile(r"</?(?:user_query|user_message|user_input|task|rules|instructions)>")
-_OPEN_TAG = re.compile(r"\s*<([a-zA-Z][\w-]{1,40})(?: [^<>]{0,200})?>")
+_BOUNDARY = pattern(r"\r\n?|\n|\. ")
+_OWN_TAG = pattern(r"</?(?:user_query|user_message|user_input|task|rules|instructions)>")
+_OPEN_TAG = pattern(r"\s*<([a-zA-Z][\w-]{1,40})(?: [^<>]{0,200})?>")
 _MACHINE = pattern(
     r"""^\s*(?:>|\$ |➜|❯|⎿|⏺|●|[│┃║|+]|@@|//|/\*|\*/|#[!\w]|-- |[{}<]|\[[^\]]{1,40}\]|"[\w-]{1,40}":
     |at \S+ ?\(|File "|E {2,}|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|\d{1,6}(?:→|\t| {2,}| ?\|)

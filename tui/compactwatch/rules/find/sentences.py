@@ -4,21 +4,22 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.words import FUNCTION_WORDS, VERBS, respell, word_set
 
 MAX_SENTENCE = 1500
 HIDDEN = "\ue000"
 
-_LITERAL = re.compile(
+_LITERAL = pattern(
     r"``[^`]{1,300}``|`[^`]{1,300}`|\"[^\"\n]{1,300}\"|“[^“”\n]{1,300}”|「[^「」\n]{1,200}」"
     r"|(?<![\w'])'(?=\S)(?:[^'\n]|'(?=\w)){1,200}'(?!\w)|https?://[^\s)]{0,400}[\w/]"
 )
-_END = re.compile(r"(?<![.!?])[.!?]+[*_)]{0,3}(?=\s|$)|[。！？]+|\n")
-_ABBREVIATION = re.compile(
+_END = pattern(r"(?<![.!?])[.!?]+[*_)]{0,3}(?=\s|$)|[。！？]+|\n")
+_ABBREVIATION = pattern(
     r"(?:\b(?:e\.g|i\.e|eg|ie|vs|cf|incl|approx|esp|z\.b|bzw|p\.ej)|\b[a-z]\.[a-z])$", re.I
 )
-_TOKEN = re.compile(rf"{HIDDEN}+|\w+(?:[-'./;]\w+)*/?|[,;:?()—–→=]|(?<=\s)--?(?=\s)")
-_QUALIFIER = re.compile(
+_TOKEN = pattern(rf"{HIDDEN}+|\w+(?:[-'./;]\w+)*/?|[,;:?()—–→=]|(?<=\s)--?(?=\s)")
+_QUALIFIER = pattern(
     r"[(*_]*(?:except|unless|(?:the )?(?:only |one |sole )?exceptions?\b|not even|even (?:if|when|for)"
     r"|ever\W*$|not \w+\W*$|but only|only (?:if|when)\b[^,]*$)",
     re.I,
@@ -27,7 +28,7 @@ _CANNOT_END = word_set(
     "the a an any every each your our and or but to of for from with without by into if when unless until "
     "than as is are be must should never always"
 )
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LINE = pattern(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 class Span(NamedTuple):

@@ -11,9 +11,9 @@ from compactwatch.rules.find.grammar import (
     imperative,
     is_command,
     is_fragment,
-    pattern,
     without_filler,
 )
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.words import FUNCTION_WORDS, PLAIN_VERBS, word_set
 
 LASTING = pattern(
@@ -55,7 +55,7 @@ _RECURRING = pattern(
     |in all (?:the |your )?(?:docs|files|code)
     |as you go|when in doubt)\b"""
 )
-_HOUSE = re.compile(
+_HOUSE = pattern(
     r"\b(?:in|on|for) (?:this|our) (?:repo|project|codebase|team)\b|\b(?:in|for) all\b|everywhere"
 )
 _HABIT_CONDITION = pattern(
@@ -159,24 +159,22 @@ _HABITUAL_ORDER = pattern(
     |\byour (?:answers|replies|responses|explanations|commits)\b
     |^(?:make sure|ensure).* (?:always|never|should ask)\b"""
 )
-_MODAL = re.compile(r"\b(?:must|ha(?:s|ve) to|needs? to|should|can not|only|never|always|not)\b")
-_DEFINITE = re.compile(r"\b(?:the|it|this|that|these|those|them|CODE|\d+\w*)\b")
-_PARTICULAR = re.compile(
-    r"(?:this|that|it|they|these|those|i|there|something|he|she|like|apparently|maybe)\b"
-)
+_MODAL = pattern(r"\b(?:must|ha(?:s|ve) to|needs? to|should|can not|only|never|always|not)\b")
+_DEFINITE = pattern(r"\b(?:the|it|this|that|these|those|them|CODE|\d+\w*)\b")
+_PARTICULAR = pattern(r"(?:this|that|it|they|these|those|i|there|something|he|she|like|apparently|maybe)\b")
 _NOT_BANNED = pattern(
     r"""no (?:more |new |other |\w+ (?=error|warning|result))?(?:idea|problem|prob|worrie|need|luck|clue
     |thank|way|difference|change|effect|error|output|response|result|issue|such|sign|question|crashe
     |warning|failure|objection|complaint|let|matche)s?\b"""
 )
-_BANNABLE = re.compile(
+_BANNABLE = pattern(
     r"no (?:more|new|other|extra|further|(?:\S+ ){0,3}(?:\w+[^s ]s|\w+ing|CODE|fluff|jargon))\b"
 )
 _X_NOT_Y = pattern(
     r"""use (?!the |this |that |it |a |an )(?:\S+ ){1,6}(?:, |and )?(?:not|never|no|instead of
     |rather than) """
 )
-_X_ONLY = re.compile(r"(?:[\w.+-]+ ){1,3}only(?: please)?$")
+_X_ONLY = pattern(r"(?:[\w.+-]+ ){1,3}only(?: please)?$")
 _ENDS_CONDITION = FUNCTION_WORDS - word_set("it them please just something anything")
 
 

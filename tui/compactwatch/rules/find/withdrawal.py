@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from compactwatch.rules.find.chat import find_in_chat
-from compactwatch.rules.find.grammar import ABOUT_NOW, is_question, pattern, without_filler
+from compactwatch.rules.find.grammar import ABOUT_NOW, is_question, without_filler
 from compactwatch.rules.find.pasted import edges, passages
+from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.sentences import mask, plain, sentences
 from compactwatch.rules.find.standing import LASTING
 from compactwatch.rules.find.words import FUNCTION_WORDS, word_set
@@ -36,9 +37,7 @@ _PERMITS = pattern(
     |(?:is|are) (?:now )?(?:fine|ok|okay|allowed|fair game)
     |no longer (?:off limits|frozen|forbidden|banned|read only))\b"""
 )
-_FOR_GOOD = re.compile(
-    r"\b(?:now|again|after all|no longer|going forward|changed my mind|actually|whenever)\b"
-)
+_FOR_GOOD = pattern(r"\b(?:now|again|after all|no longer|going forward|changed my mind|actually|whenever)\b")
 _RELEASES = pattern(
     r"""\b(?:(?:you do not (?:need|have) to|no need (?:to|for)|do not bother
     |i do not (?:need|want) you to).*\b(?:anymore|any more|any longer|from now on|going forward|every|each
@@ -50,18 +49,18 @@ _CHANGES = pattern(
     r"""\b(?:actually|instead|now|going forward|changed? (?:of|my)|correction|switch\w*|new rule
     |scratch that|stop)\b"""
 )
-_REPLACED = re.compile(
+_REPLACED = pattern(
     r"(?:instead of|rather than|, not|(?:switch\w*|mov\w+|migrat\w+) (?:away )?from) (?:using |the )?(\S+)"
 )
-_HOLDS = re.compile(r"\b(?:except|unless|only|but|if|as long as|still|once|when|just (?:this|that|for))\b")
-_NEGATIVE = re.compile(
+_HOLDS = pattern(r"\b(?:except|unless|only|but|if|as long as|still|once|when|just (?:this|that|for))\b")
+_NEGATIVE = pattern(
     r"\b(?:never|not|no|avoid|stop|quit|off limits|forbidden|banned|frozen|read only|alone)\b"
 )
-_LAST = re.compile(rf"\b(?:that|(?:the|my) (?:last|previous)) {_REFERENCE}$")
-_EVERY = re.compile(
+_LAST = pattern(rf"\b(?:that|(?:the|my) (?:last|previous)) {_REFERENCE}$")
+_EVERY = pattern(
     rf"\ball (?:of )?(?:my |the |those )?(?:previous |earlier )?{_REFERENCE}s(?: i gave you)?(?: so far)?$"
 )
-_REASON = re.compile(r" (?:because|since|unless|until|without|except|so that|\(|—|-) ")
+_REASON = pattern(r" (?:because|since|unless|until|without|except|so that|\(|—|-) ")
 _EMPTY = FUNCTION_WORDS | word_set(
     """forget ignore disregard scratch scrap drop cancel lift lifted mind rule rules restriction constraint
     instruction requirement ban policy said told asked earlier thing things take fine allowed free feel need
