@@ -52,8 +52,8 @@ _TO_BLANK = bytes.maketrans(_BLANKS.encode(), b" " * len(_BLANKS))
 def may_have_rule(text: str) -> bool:
     """False only if parsing the message would find nothing."""
     if not text.isascii() and languages.has_own_letters(text):
-    return True
+        return True
     if ", not " in text:
-    return True
+        return True
     words = f" {text} ".encode("ascii", "replace").lower().translate(_TO_BLANK)
     return not _CUES.isdisjoint(words.split()) or bool(_PHRASES.search(words))
