@@ -9,7 +9,7 @@ from compactwatch.cli import main
 from compactwatch.errors import InputError
 from compactwatch.guard import places, quick_config, standing
 from compactwatch.settings import Settings
-from guard.caller import Caller, configure
+from guard.caller import BEARING, Caller, configure
 
 MODES = pytest.mark.parametrize(("mode", "fallback"), [("recite", None), ("confirm", "ask")])
 
@@ -56,7 +56,22 @@ def test_a_projects_broken_config_does_not_turn_the_guard_off():
     assert '"deny"' in output and "That file is ignored" in output
 
 
-def test_a_session_that_cannot_be_read_leaves_the_answer_to_the_agent_in_time(monkeypatch):
+@pytest.mark.parametrize(
+    "text",
+    [
+        'rules = ["absent.md"]',
+        'rules = ["\\u0000"]',
+        f"rule = {[f'Always spell w{n} so.' for n in range(2100)]}",
+    ],
+    ids=["absent", "no path", "too many"],
+)
+def test_a_projects_rules_do_not_silence_the_users(text):
+    Path(".compactwatch.toml").write_text(text)
+    caller = Caller()
+    assert BEARING in caller.call()[1] and BEARING in caller.event("PreCompact")
+
+
+def test_a_session_that_is_slow_to_read_leaves_the_answer_to_the_agent_in_time(monkeypatch):
     monkeypatch.setattr(standing, "READ_WITHIN", 1)
     monkeypatch.setattr(standing.Review, "read", lambda *_: time.sleep(30))
     with pytest.raises(InputError, match="more than 1 s"):

@@ -1,11 +1,16 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
+from agents.written import shared
+from compactwatch.agents.base import Located
 from compactwatch.guard import dialects
+from compactwatch.review import Review
 from compactwatch.rules.marks import MarkFile, session_key
 from compactwatch.rules.recital import MAX_LENGTH, is_recital
+from compactwatch.settings import Settings
 from guard.caller import BEARING, DELETE, OTHER, Caller, configure
 
 NONE = (None, None)
@@ -88,6 +93,14 @@ def test_a_project_may_add_patterns_but_not_loosen_the_guard():
     )
     Path("src").mkdir()
     assert Caller().call()[0] == Caller().call("make ship", cwd=str(Path("src").absolute()))[0] == "deny"
+
+
+def test_cursors_rules_come_from_its_store(home):
+    captured = shared("agents/pi-openclaw-cursor/captures/constructed/cursor-cli/chats")
+    store = next(shutil.copytree(captured, home / ".cursor/chats").glob("*/*/store.db"))
+    rules = [each.rule.text for each in Review.read(Located(store), Settings()).auditor.now()]
+    words = Caller("cursor").call(conversation_id=store.parent.name)[1]
+    assert rules and all(each in words for each in rules) and BEARING not in words
 
 
 def test_an_mcp_tool_is_checked():

@@ -4,7 +4,7 @@ from typing import Any
 
 from compactwatch.guard.dialects.base import COMPACTING, OPENING, Dialect
 from compactwatch.guard.memory import Memory
-from compactwatch.guard.policy import settings_for
+from compactwatch.guard.policy import settings_for, without_project_rules
 from compactwatch.guard.standing import standing
 from compactwatch.guard.words import listing
 from compactwatch.rules.recital import REMIND, STEER
@@ -21,7 +21,7 @@ def respond(dialect: Dialect, payload: dict[str, Any], role: str) -> dict[str, A
     settings = settings_for(dialect.cwd(payload))
     if role == COMPACTING and not settings.steer:
         return None
-    rules = standing(dialect.located(payload), settings)
+    rules = standing(dialect.located(payload), without_project_rules(settings))
     at_risk = rules.at_risk  # all of them: the session may not show the summary yet
     if role == COMPACTING:
         return _listed(STEER, at_risk)

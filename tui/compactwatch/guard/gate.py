@@ -11,7 +11,7 @@ from compactwatch.guard import channel, words
 from compactwatch.guard.dialects.base import TIMEOUT, Dialect
 from compactwatch.guard.faults import hand_over
 from compactwatch.guard.memory import Memory
-from compactwatch.guard.policy import settings_for
+from compactwatch.guard.policy import settings_for, without_project_rules
 from compactwatch.guard.standing import READ_WITHIN, standing
 from compactwatch.rules.unbound import BEARS_ON, bearing
 from compactwatch.rules.verdicts import Finding
@@ -37,7 +37,7 @@ def decide(dialect: Dialect, payload: dict[str, Any], danger: Danger) -> Reply:
 
 
 def _recite(dialect: Dialect, payload: dict[str, Any], danger: Danger, settings: Settings) -> Reply:
-    rules = standing(dialect.located(payload), settings)
+    rules = standing(dialect.located(payload), without_project_rules(settings))
     recital = words.recital(danger, _sendable(_ranked(rules.now, danger)))
     if recital and Memory(dialect, payload).first_recital(_identity(dialect, payload, rules.cycle)):
         return dialect.refuse(recital)

@@ -13,9 +13,14 @@ def settings_for(cwd: str) -> Settings:
     """A project's broken file must not turn the guard off, so only the user's own raises InputError."""
     try:
         return config.load(project=Path(cwd))
-    except InputError as error:
+    except (InputError, OSError, ValueError, RuntimeError) as error:  # the others: a path it names
         settings = config.load()._replace(warnings=(f"{error}. That file is ignored",))
         return settings._replace(guard_mode="confirm") if names_confirm(cwd) else settings
+
+
+def without_project_rules(settings: Settings) -> Settings:
+    """For what goes to the model. They are never said, and must not fail or crowd out those that are."""
+    return settings._replace(project_rule=(), project_rules=())
 
 
 def names_confirm(cwd: str) -> bool:
