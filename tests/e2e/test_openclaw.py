@@ -43,17 +43,16 @@ def gateway(request):
         made.write(".openclaw/openclaw.json", json.dumps(CONFIG | {"models": models}))
         made.write(".openclaw/workspace/AGENTS.md", f"- {FILE_RULE}\n")
         made.serve(STANDIN)
-        made.start(f"env {'VITEST=1' if old else ''} openclaw gateway run")
-        made.until(lambda: "[gateway] ready" in made.screen(), 180)
+        made.start(f"env {'VITEST=1' if old else ''} openclaw gateway run", "[gateway] ready")
         yield made
 
 
-def inside(gateway, *argv):
+def inside(gateway, *argv, expected=0):
     """Run a command on the gateway's own network, and give its output."""
     output, status = (gateway.root / str(uuid.uuid4()) for _ in range(2))
     gateway.tmux("new-window", "-d", f"{shlex.join(argv)} >{output} 2>&1; echo $? >{status}")
     code = gateway.until(lambda: status.exists() and status.read_text(), 180)
-    assert int(code) == 0, output.read_text()
+    assert int(code) == expected, output.read_text()
     return output.read_text()
 
 
@@ -68,7 +67,9 @@ def path(gateway):
 
 
 def report(gateway):
-    return json.loads(gateway.compactwatch("report", path(gateway), "--json").stdout)
+    done = gateway.compactwatch("report", path(gateway), "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
 
 
 def verdicts(gateway):
@@ -88,8 +89,7 @@ def turn(gateway, text):
 def test_compact_audit_and_remind(gateway):
     for text in (f"{KEPT} {DROPPED}", "The garden is dry. " * 300, "The shed is bare. " * 300):
         turn(gateway, text)
-    unconfirmed = gateway.compactwatch("compact", path(gateway))
-    assert unconfirmed.returncode == 1 and "confirm" in unconfirmed.stderr
+    assert "not sent" in inside(gateway, COMPACTWATCH, "compact", path(gateway), expected=1)
     assert "compacted" in inside(gateway, COMPACTWATCH, "compact", path(gateway), "--yes", "--timeout", "90")
 
     turn(gateway, "Carry on.")

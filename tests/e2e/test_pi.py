@@ -40,8 +40,7 @@ def pi(programs):
         made.write("api/AGENTS.md", f"- {FILE_RULE}\n")
         made.write("api/chapter.md", "The garden needs water, and the shed needs a coat of paint.\n" * 280)
         made.serve(STANDIN)
-        made.start("pi")
-        made.until(lambda: "%/32k" in made.screen())
+        made.start("pi", "%/32k")
         for prompt in (f"{KEPT} {DROPPED}", "read chapter.md", "read chapter.md"):
             turn(made, prompt)
         yield made
