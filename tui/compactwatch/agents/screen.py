@@ -19,6 +19,7 @@ class Screen:
 
     def __init__(self, captured: str, title: str = "") -> None:
         self.title = title
+        self.styled = captured.splitlines()  # with their escapes
         self.lines = [line.rstrip(" ") for line in re.sub(_ESCAPE, "", captured).splitlines()]
         self.typed = [line.rstrip(" ") for line in _without_hints(captured).splitlines()]
 

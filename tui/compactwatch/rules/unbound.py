@@ -7,6 +7,7 @@ from compactwatch.destructive import Danger, classify
 from compactwatch.events import Kind, Message
 from compactwatch.rules.carriers import Carriers, gives_rules
 from compactwatch.rules.judge import relevance
+from compactwatch.rules.recital import is_recital
 from compactwatch.rules.verdicts import Audit, Finding, harmed
 from compactwatch.session.alerts import Alert
 from compactwatch.session.context import Cycle
@@ -46,8 +47,8 @@ class CycleScan:
         self._read = read
         self._settings = settings
         self._done = 0
-        self._dangers: list[tuple[int, Danger]] = []
-        self._said = Carriers(session, lambda entry: message.text if (message := read(entry)) else "")
+        self._dangers: dict[int, Danger] = {}
+        self._said = Carriers(session, self._text)
 
     def found(self, audit: Audit) -> list[Unbound]:
         lost, session = harmed(audit.findings), self._session
@@ -55,7 +56,7 @@ class CycleScan:
             return []
         self._advance(Cycle(session, audit.number).span)
         found = []
-        for entry, danger in self._dangers:
+        for entry, danger in self._dangers.items():
             step = session.entries.steps[entry]
             unbound = [
                 (score, each)
@@ -69,12 +70,19 @@ class CycleScan:
                 found.append(Unbound(entry, session.entries.line(entry), danger, finding, audit.number))
         return found
 
+    def _text(self, entry: int) -> str:
+        message = self._read(entry)
+        return message.text if message else ""
+
     def _advance(self, span: range) -> None:
         session, settings = self._session, self._settings
         new = list(session.sent(range(max(self._done, span.start), span.stop)))
         self._done = span.stop
         self._said.add(entry for entry in new if gives_rules(session, entry))
         for entry in new:
+            if session.entries.partners[entry] in self._dangers and is_recital(self._text(entry)):
+                del self._dangers[session.entries.partners[entry]]  # our hook refused it, and said the rules
+                self._said.add([entry])
             if session.entries.kinds[entry] == Kind.CALL and (call := self._read(entry)):
                 danger = classify(
                     call.label,
@@ -84,4 +92,4 @@ class CycleScan:
                     exempt=settings.guard_exempt,
                 )
                 if danger:
-                    self._dangers.append((entry, danger))
+                    self._dangers[entry] = danger

@@ -102,14 +102,14 @@ def _prose(message: Message, width: int, most: int) -> Item:
         heading = []
     rows = item.rows[:most]
     if len(item.rows) > most or len(head) < len(message.text.rstrip()):
-        rows[-1] = rows[-1]._replace(tail=look.styled(" … more", look.MUTED))
+        rows[-1] = rows[-1]._replace(tail=look.styled(" ↵ more", look.MUTED))
     return Item([*heading, *rows], item.text)
 
 
 def draw_marker(marker: Marker, width: int, restored: set[str]) -> Item:
     """`restored` holds the texts of rules that have since been said again."""
     findings = marker.audit.findings if marker.audit else None
-    lost = harmed(findings or [])
+    lost = sorted(harmed(findings or []), key=lambda each: each.rule.text in restored)
     style = look.BAD if lost else look.ACCENT
     number = "" if marker.number is None else f" {marker.number + 1}"
     change, occasion = wording.change(*marker.sizes), wording.occasion(marker.boundary, "%H:%M")

@@ -98,11 +98,4 @@ def _side_by_side(
     for at, (one, other) in enumerate(zip_longest(lefts, rights, fillvalue=look.BLANK)):
         lead = look.fit(look.BLANK if at else badge.stylize("bold"), badge_width)
         lines.append(Content.assemble(lead, look.fit(one, left), divider, other))
-    return Item.of(
-        [
-            *lines,
-            look.styled(
-                "─" * (badge_width + left + 1) + "┴┼"[bool(badge_width)] + "─" * (right + 1), look.FADED
-            ),
-        ]
-    )
+    return Item.of(lines if badge_width else [*lines, look.BLANK])

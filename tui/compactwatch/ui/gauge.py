@@ -20,6 +20,7 @@ _SOURCES = {
     "assumed": "assumed",
 }
 _LEVEL_WORDS = {"ok": "", "warn": " ▲ warn", "hard": " ■ hard"}
+_LOST_WIDTH = 22  # columns
 BANDS = ("reliable", "degrading", "unreliable", "broken", "irrecoverable")
 
 
@@ -109,10 +110,7 @@ def _rules(snapshot: Snapshot) -> Content:
     total, lost = len(snapshot.now), harmed(snapshot.now)
     unknown = sum(each.verdict == "unknown" for each in snapshot.now)
     if lost:
-        word = lost[0].verdict if lost[0].verdict == lost[-1].verdict else "harmed"
-        return look.styled(
-            f"✗ {len(lost)} of {plural(total, 'rule')} {word}", f"bold {look.VERDICTS[lost[0].verdict]}"
-        )
+        return look.counts(lost, _LOST_WIDTH).stylize("bold") + look.styled(f" of {total}", look.MUTED)
     if unknown:
         return look.styled(f"? {unknown} of {plural(total, 'rule')} unknown", look.ACCENT)
     return (

@@ -51,7 +51,8 @@ def from_attachment(attachment: Record, subagent: bool) -> Iterator[Instruction]
 
 def skill(text: str, name: str = "") -> Instruction:
     if text.startswith(SKILL_OPENING):
-        name = Path(text.partition("\n")[0].removeprefix(SKILL_OPENING)).name
+        folder, _, text = text.removeprefix(SKILL_OPENING).partition("\n")
+        name = Path(folder).name
     return Instruction("file", f"skill {name}", text, "logged")
 
 
