@@ -170,3 +170,8 @@ def test_a_local_session_has_its_directory_settings_and_global_file(chats, tmp_p
     assert verdicts(feed) == {OTHER: "resent"} and feed.budget(Settings()).trigger == 262_144
     assert [each.cwd for each in AGENT.sessions(tmp_path)] == [str(tmp_path)]
     assert list(AGENT.sessions(tmp_path / "elsewhere")) == []
+
+
+def test_a_compaction_whose_restart_was_not_logged_is_still_one(chats):
+    feed = written(chats, *OPENING, user("summary", SNAPSHOT), THANKS, removed(*"abcd"), reply("f"))
+    assert verdicts(feed) == {RULE: "lost", OTHER: "lost"}

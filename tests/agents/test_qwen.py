@@ -8,7 +8,8 @@ from compactwatch.agents.qwen import AGENT, places
 from compactwatch.agents.screen import Screen
 from compactwatch.settings import Settings
 
-SUMMARY = "<state_snapshot>The cursor needs tests.</state_snapshot>\n\nResume the prior task using the summary above."
+TRAILER = "Resume the prior task using the summary above."
+SUMMARY = f"<state_snapshot>The cursor needs tests.</state_snapshot>\n\n{TRAILER}"
 
 
 @pytest.fixture

@@ -43,6 +43,15 @@ class TestCompacting(Compacting):
     dropped = "lost"
 
 
+def test_a_suggestion_in_the_prompt_is_no_draft(made):
+    launch(made)
+    made.turn(f"{KEPT} Review it in 1 steps")
+    made.turn("Test it in 1 steps")
+    made.until(lambda: "add the missing tests" in made.screen())
+    done = made.compactwatch("compact", "--timeout", "60")
+    assert done.returncode == 0, (done, made.screen())
+
+
 def test_the_prompt_that_sets_off_a_compaction_outlasts_it(made):
     launch(made)
     made.turn(f"{KEPT} {DROPPED} Review it in 3 steps")

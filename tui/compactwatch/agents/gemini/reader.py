@@ -48,7 +48,7 @@ class GeminiReader(Reader):
         self._history = History()
         self._context: dict[str, Instruction] = {}
         self._restarted = False  # and no message has come since
-        self._first: tuple[str, str] | None = None  # id and text of a prompt that came right after a restart
+        self._first: tuple[str, str] | None = None  # id and text of a prompt that may yet prove a summary
         self._copying = False  # the messages that a compaction kept
         self._awaits_cause = False
         self._reply = ""  # the newest reply's id
@@ -147,13 +147,14 @@ class GeminiReader(Reader):
         id, by_user = string(message.get("id")), message.get("type") == "user"
         if by_user and restarted and parts.is_snapshot(words):
             yield from self._compaction(Message(Kind.SUMMARY, words, time=time))
-        elif first and words == _ACKNOWLEDGEMENT and "model" not in message:  # a summary without its tags
+        elif first and words == _ACKNOWLEDGEMENT and "model" not in message:  # it was a summary after all
             yield Branch(first[0], before=True)
             yield from self._compaction(Message(Kind.SUMMARY, first[1], time=time, held=True))
         elif self._copying and not message.get("tokens"):
             yield from _copies(message)
         elif by_user:
-            self._first = (id, words) if restarted else None
+            unannounced = parts.is_snapshot(words) and not self._history.holds(words)
+            self._first = (id, words) if restarted or unannounced else None
             yield from self._from_user(message, content, time)
         elif "model" not in message and "tokens" not in message:  # not a reply: Gemini CLI wrote it
             yield from _copies(message)

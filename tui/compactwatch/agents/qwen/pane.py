@@ -6,6 +6,9 @@ from compactwatch.agents.screen import Look, Screen
 
 _RULE = r"─{8,}|─{2,} .* ─+$"
 _PLACEHOLDER = "Type your message or @path/to/file"
+_STYLES = r"(?:\x1b\[[0-9;]*m)*"
+_CURSOR = rf"\x1b\[(?:\d+;)?[47]m{_STYLES}[^\x1b]{_STYLES}"
+_SUGGESTION = rf"{_CURSOR}\x1b\[38;(?:5;103|2;108;112;134)m"  # the default theme's colour for hints
 _DIALOG = r"(?m)^[\s│]*› \d+\. |Waiting for user confirmation|Enter to select|Esc to close"
 _WORKING = r"· esc to cancel\)|Enter to steer|[\u2801-\u28ff] Compressing"
 _FOOTER_LINES = 14  # also room for the list of commands
@@ -29,4 +32,5 @@ def look(screen: Screen) -> Look:
         return Look("unknown", why="its prompt holds blank lines")
     near = "\n".join([*[line for line in lines[:top] if line.strip()][-_ABOVE:], *footer])
     busy = screen.title.startswith("◐") or re.search(_WORKING, near)
-    return Look("busy" if busy else "idle", "" if shown == _PLACEHOLDER else shown)
+    hint = shown == _PLACEHOLDER or re.search(_SUGGESTION, screen.styled[top + 1])
+    return Look("busy" if busy else "idle", "" if hint else shown)
