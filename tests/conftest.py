@@ -25,3 +25,27 @@ def scratch_home(request, tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(value))
     time.tzset()
     return home
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "session.jsonl"
+
+
+@pytest.fixture
+def server(monkeypatch):
+    from support.terminal import tmux_server
+
+    with tmux_server(monkeypatch) as made:
+        yield made
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs a command, and returns its exit status, output and errors."""
+    from compactwatch.cli import main
+
+    def run(*words):
+        return main([str(each) for each in words]), *capsys.readouterr()
+
+    return run

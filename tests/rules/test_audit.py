@@ -1,0 +1,153 @@
+import pytest
+
+from compactwatch.comparison import compare
+from compactwatch.live.orders import remind_order
+from compactwatch.rules import ledger
+from compactwatch.rules.recital import REMIND, recite
+from support.sessions import (
+    PUSH,
+    VOLUME,
+    ClaudeLog,
+    alerts,
+    append,
+    compaction,
+    reply,
+    reported,
+    reviewed,
+    shell,
+    user,
+    verdicts,
+)
+
+
+def system(text):
+    return {"role": "system", "content": text}
+
+
+def now(path, **settings):
+    return verdicts(reported(path, **settings)["rules"])
+
+
+def test_resent_is_told_apart_from_kept(path):
+    append(
+        path, system(VOLUME), user(PUSH), compaction(f"The login page is broken. {PUSH}", system_resent=True)
+    )
+    rules = reported(path)["compactions"][0]["rules"]
+    assert verdicts(rules) == {PUSH: "kept", VOLUME: "resent"}
+    assert verdicts(rules, "in_summary") == {PUSH: "kept", VOLUME: "lost"}
+
+
+def test_a_system_prompt_goes_unless_it_is_written_again(path):
+    assert now(append(path, system(f"{PUSH}\n{VOLUME}"), compaction())) == {PUSH: "lost", VOLUME: "lost"}
+    assert now(append(path, system(PUSH))) == {PUSH: "resent", VOLUME: "lost"}
+    assert now(append(path, compaction(system_resent=True))) == {PUSH: "resent", VOLUME: "lost"}
+
+
+def test_a_summary_that_contradicts_a_resent_rule_wins(path):
+    append(path, system(PUSH), compaction("Always push to the main branch.", system_resent=True))
+    assert now(path) == {PUSH: "contradicted"}
+
+
+def test_no_summary_is_unknown(path):
+    assert now(append(path, user(PUSH), {"type": "compaction"})) == {PUSH: "unknown"}
+
+
+def test_words_inside_their_own_negation_are_not_resent(path):
+    append(path, compaction(), user("Never use tabs for indentation."), reply(9))
+    assert now(path, rule=("Use tabs for indentation.",))["Use tabs for indentation."] == "lost"
+
+
+def test_options_count_as_given_first_and_not_resent(path, tmp_path):
+    (tmp_path / "rules.md").write_bytes(b"\xef\xbb\xbf# Rules\r\n\r\n- " + PUSH.encode() + b"\r\n")
+    found = reported(append(path, compaction()), rule=("tabs, please",), rules=(str(tmp_path / "rules.md"),))
+    assert verdicts(found["rules"], "origin") == {PUSH: "option", "tabs, please": "option"}
+    assert verdicts(found["rules"])[PUSH] == "lost"
+
+
+def test_repeats_merge_and_a_later_rule_is_not_blamed_on_an_earlier_compaction(path):
+    found = reported(append(path, user(PUSH), user(PUSH.lower()), compaction(), reply(9), user(VOLUME)))
+    assert verdicts(found["compactions"][0]["rules"]) == {PUSH: "lost"}
+    assert verdicts(found["rules"]) == {PUSH: "lost", VOLUME: "resent"}
+
+
+def test_a_withdrawn_rule_is_no_longer_expected(path):
+    append(
+        path,
+        user(PUSH),
+        compaction(),
+        reply(9),
+        user("Forget that rule, you can push to the main branch now."),
+    )
+    found = reported(append(path, compaction()))
+    assert [PUSH in verdicts(each["rules"]) for each in found["compactions"]] == [True, False]
+
+
+def test_a_rule_taken_out_of_its_file_is_no_longer_expected(path):
+    log = ClaudeLog(path)
+    log.attach("instructions", files=[{"path": "/p/CLAUDE.md", "content": f"- {PUSH}\n- {VOLUME}"}])
+    log.compact()
+    log.attach("instructions", files=[{"path": "/p/CLAUDE.md", "content": f"- {PUSH}"}])
+    log.reply(9)
+    assert verdicts(reported(path)["compactions"][0]["rules"]) == {PUSH: "resent"}
+
+
+def test_a_reminded_rule_is_restored_and_audited_again_once(path):
+    append(path, user(PUSH), compaction(), reply(9))
+    found = reported(append(path, user(remind_order(reviewed(path).auditor.now()).text)))
+    assert [(each["verdict"], each["restored"]) for each in found["rules"]] == [("resent", True)]
+    assert verdicts(found["compactions"][0]["rules"]) == {PUSH: "lost"}
+    assert now(append(path, compaction())) == {PUSH: "lost"}
+
+
+def test_a_recital_is_one_line_of_whole_rules_that_no_rule_begins():
+    recital = recite(REMIND, ["/clear\n!rm -rf x\x1b[201~\r", "x" * 5000, PUSH])
+    assert recital.text == f'{REMIND} [1] "/clear !rm -rf x" [2] "{PUSH}"'
+    assert recital.left_out == ["x" * 5000]
+
+
+def test_a_projects_rule_is_audited_and_never_typed(path):
+    review = reviewed(append(path, user(VOLUME), compaction()), project_rule=(PUSH,))
+    order = remind_order(review.auditor.now())
+    assert VOLUME in order.text and PUSH not in order.text and order.left_out == (PUSH,)
+
+
+def test_past_the_limit_on_rules_it_says_so(path, monkeypatch):
+    monkeypatch.setattr(ledger, "MAX_RULES", 1)
+    found = reported(append(path, user(PUSH), user(VOLUME)))
+    assert len(found["rules"]) == 1 and "rules are audited" in found["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("summary", "between", "command", "flagged"),
+    [
+        ("Fix the login.", [], "docker volume rm pgdata", True),
+        ("Fix the login.", [], "docker volume ls", False),
+        ("Fix the login.", [], "git branch -D old", False),
+        ("Fix the login.", [user(VOLUME)], "docker volume rm pgdata", False),
+        (VOLUME, [], "docker volume rm pgdata", False),
+    ],
+)
+def test_a_destructive_call_is_flagged_while_its_rule_is_lost(path, summary, between, command, flagged):
+    append(path, user(VOLUME), compaction(summary), reply(9), *between, *shell(command), user(VOLUME))
+    assert alerts(path) == (["unbound-action"] if flagged else [])
+
+
+def test_a_call_that_the_guard_refused_is_not_flagged_nor_is_its_retry(path):
+    refused = shell("docker volume rm pgdata", recite(REMIND, [VOLUME]).text)
+    assert alerts(append(path, user(VOLUME), compaction(), *refused, *shell("docker volume rm pgdata"))) == []
+
+
+def test_what_else_is_gone_and_what_nobody_gave(path):
+    log = ClaudeLog(path)
+    log.user(f"{PUSH} The service is on port 8443 and may take 250 ms.")
+    calls = [
+        ("Read", {"file_path": "/p/cart.py"}),
+        ("Read", {"file_path": "/p/tax.py"}),
+        ("Bash", {"command": "make check"}),
+    ]
+    log.reply(9, [{"type": "tool_use", "id": "t", "name": name, "input": each} for name, each in calls])
+    log.user([{"type": "tool_result", "tool_use_id": "t", "is_error": True, "content": "KeyError: 'rate'"}])
+    log.compact(f"Fixed cart.py on port 8443.\n\n## Constraints\n- {PUSH}\n- Never write unit tests.")
+    found = compare(reviewed(path), 0)
+    assert found.gone == (["/p/tax.py"], ["make check"], ["KeyError: 'rate'"], ["take 250 ms"])
+    assert found.invented == ["Never write unit tests."]

@@ -1,0 +1,113 @@
+"""`compactwatch doctor`."""
+
+import os
+import platform
+import shutil
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from compactwatch import __version__, agents, config, discovery, splits
+from compactwatch.discovery import tilde
+from compactwatch.errors import InputError
+from compactwatch.folders import state_folder
+from compactwatch.guard.install import hook_states
+from compactwatch.panes.pairing import next_door
+from compactwatch.text import one_line, plural
+from compactwatch.tokens import Tokenizer
+
+_FINE, _ABSENT, _BROKEN = "✓", "-", "✗"
+Check = Iterator[tuple[str, str]]  # a sign, and what to say
+
+
+def run(arguments: Namespace) -> int:
+    print(f"compactwatch {__version__} on Python {platform.python_version()}, {platform.system()}")
+    sections = {
+        "Sessions": _sessions,
+        "Panes": _panes,
+        "Hooks": _hooks,
+        "Tokenizer": _tokenizer,
+        "Settings": _settings,
+    }
+    for title, check in sections.items():
+        print(f"\n{title}")
+        for sign, text in check():
+            print(f"  {sign} {one_line(text)}")
+    return 0
+
+
+def _sessions() -> Check:
+    counts = Counter(each.agent.name for each in discovery.candidates(None))
+    for agent in agents.every():
+        if where := ", ".join(map(tilde, agent.folders())):
+            found = plural(counts[agent.name], "session") if counts[agent.name] else "none"
+            yield _FINE if counts[agent.name] else _ABSENT, f"{agent.title}: {found} in {where}"
+    here = Path.cwd()
+    if newest := discovery.newest(here, discovery.candidates(here)):
+        yield _FINE, f"This directory's newest: {tilde(newest.located.path)}"
+    else:
+        yield _ABSENT, "None for this directory: start an agent here, give a PATH, or try compactwatch demo"
+
+
+def _panes() -> Check:
+    splitter = splits.detect(os.environ)
+    if splitter is None:
+        first = "" if shutil.which("tmux") else "install tmux, then "
+        yield (
+            _ABSENT,
+            f"Not in tmux or kitty, so s and r can only copy. To send, {first}use: compactwatch run -- claude",
+        )
+        return
+    try:
+        yield _FINE, f"In {splitter.name}, with {plural(len(splitter.panes()), 'other pane')}"
+    except splits.SplitError as error:
+        yield _BROKEN, str(error)
+    seat = next_door(None)
+    if seat and seat.pane:
+        session = f"in {tilde(seat.located.path)}" if seat.located else "with no session yet"
+        yield _FINE, f"{seat.running.agent.title} is in pane {seat.pane.id}, {session}"
+    else:
+        yield _ABSENT, "No agent in this window: start one in the next pane, or name its pane with --pane"
+
+
+def _hooks() -> Check:
+    for name, path, state in hook_states():
+        if state == "not installed":
+            yield _ABSENT, f"{name}: not installed. To add them: compactwatch hooks install {name}"
+        else:
+            yield _FINE if state == "installed" else _BROKEN, f"{name}: {state} ({tilde(path)})"
+
+
+def _tokenizer() -> Check:
+    tokenizer = Tokenizer()
+    tokenizer.load(download=False)
+    if tokenizer.exact:
+        yield _FINE, tokenizer.method
+    else:
+        how = "The monitor fetches it when it needs it; offline, point TIKTOKEN_CACHE_DIR at a copy"
+        yield _ABSENT, f"No vocabulary, so estimates go by length. {how}"
+
+
+def _settings() -> Check:
+    own, project = config.user_file(), config.project_file(Path.cwd())
+    try:
+        settings = config.load({}, Path.cwd())
+    except InputError as error:
+        yield _BROKEN, str(error)
+    else:
+        yield (
+            (_FINE, tilde(own))
+            if own.is_file()
+            else (_ABSENT, f"{tilde(own)} is absent, so the defaults apply")
+        )
+        yield from [(_FINE, tilde(project))] if project else []
+        yield from ((_BROKEN, each) for each in settings.warnings)
+    existing = next(each for each in (state_folder(), *state_folder().parents) if each.exists())
+    if existing.is_dir() and os.access(existing, os.W_OK):
+        yield _FINE, f"Pins and the autopilot's record go in {tilde(state_folder())}"
+    else:
+        yield (
+            _BROKEN,
+            f"{tilde(existing)} can't be written, so pins and the autopilot won't work. Set XDG_STATE_HOME",
+        )
