@@ -65,10 +65,13 @@ def speed() -> None:
     cued = "the build is not green, I think it should use the other config"
     log = "2026-01-01 12:00:00 WARN value must not be empty, never retried\n" * 320_000
     document = "## Rules\n\n- Never push to main.\n- The cache is warmed at start.\n\n" * 1_600
+    many = [f"Never edit module{number}.py." for number in range(200)]
+    crafted = "".join(f"Now never edit part{number}. " for number in range(3_500))
     jobs: dict[str, tuple[Callable[[], object], int]] = {
         "message with no cue word": (lambda: find_in_chat("looks good, now add the export button"), 2000),
         "message with cue words and no rule": (lambda: find_in_chat(cued), 2000),
         "withdrawn, ordinary message": (lambda: withdrawn(cued, standing), 2000),
+        "withdrawn, 90 kB of rules, 200 stand": (lambda: withdrawn(crafted, many), 1),
         "20 MB paste": (lambda: find_in_chat(log), 1),
         "100 kB instruction file": (lambda: find_in_file(document), 1),
     }

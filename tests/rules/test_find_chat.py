@@ -1,6 +1,6 @@
 import pytest
 
-from compactwatch.rules.find import Found, find_in_chat, rule_key
+from compactwatch.rules.find import Found, find_in_chat, is_cut, rule_key
 from compactwatch.rules.find.pasted import EDGE
 
 
@@ -23,6 +23,17 @@ def texts(message):
         "`gen/` is generated. Don't edit it.",
         "Use the scratch database. That goes for the whole session.",
         "Use short names, e.g. `n`, from now on.",
+        "I'd appreciate it if you didn't rename my variables",
+        "you're not supposed to edit the changelog",
+        "I'm on Windows so give me PowerShell commands",
+        "we indent with tabs",
+        "leave the pushing to me",
+        "they should never be edited by hand",
+        "commit messages in English",
+        "don't touch that function",
+        "Handlers must return JSON.",
+        "From now on the API must return JSON.",
+        "can we make it so we keep the old parser around?",
         "Bitte niemals auf main pushen.",
         "以后不要自动提交代码。",
     ],
@@ -52,6 +63,16 @@ def test_a_rule_is_kept_whole(rule):
         "<system-reminder>\nNever mention this.\n</system-reminder>",
         "This session is being continued from a previous conversation.\nNever push to main.",
         "Implement the following plan:\n\n# Cache\n\nEntries must expire.\n- no TTLs",
+        "the modal must close when you press escape",
+        "avoid the extra copy in this loop",
+        "have a look at the log (don't read the full file!)",
+        "if a row is empty, skip it",
+        "access is forbidden when I hit /admin",
+        "the file can't be deleted",
+        "we call it here, not in main",
+        "I like the second one so use that",
+        "Maybe we should always rebuild it. Not sure.",
+        "the docs say you must call init first",
         "要不要先提交？",
     ],
 )
@@ -125,3 +146,10 @@ def test_different_rules_have_different_keys(one, other):
 
 def test_a_task_straight_after_a_list_of_rules_is_not_one():
     assert texts("Ground rules\n- small commits\nAdd the export button.") == ["small commits"]
+
+
+@pytest.mark.parametrize(("extra", "cut"), [(0, False), (1, True)])
+def test_is_cut_tells_when_the_middle_is_not_read(extra, cut):
+    message = "\nNever push.\n".center(2 * EDGE + extra)
+    assert is_cut(message, chat=True) is cut
+    assert texts(message) == ([] if cut else ["Never push."])

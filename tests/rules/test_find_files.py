@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from compactwatch.rules.find import Found, find_in_file
+from compactwatch.rules.find import Found, find_in_file, is_cut
 from compactwatch.rules.find.files import FILE_LIMIT
 
 FILE = """---
@@ -70,6 +70,21 @@ def test_shapes(source, expected):
 def test_a_sentence_that_the_limit_cuts_is_dropped():
     filler = "x" * (FILE_LIMIT - 30)
     assert texts(f"Never push.\n\n{filler}\n\nNever commit unless I ask you to.") == ["Never push."]
+
+
+def test_is_cut():
+    assert not is_cut("x" * FILE_LIMIT, chat=False)
+    assert is_cut("x" * (FILE_LIMIT + 1), chat=False)
+
+
+def test_importing_compiles_no_pattern_and_loads_no_judge():
+    code = (
+        "import re, sys; from compactwatch.rules import find;"
+        "modules = [m for name, m in sys.modules.items() if name.startswith(find.__name__)];"
+        "assert not any(type(v) is re.Pattern for m in modules for v in vars(m).values());"
+        "assert 'compactwatch.rules.judge' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_chat_does_not_load_the_markdown_parser():

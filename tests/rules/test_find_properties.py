@@ -1,6 +1,8 @@
 import json
 import random
+import re
 import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -35,6 +37,15 @@ def test_quotes_are_exact_and_on_their_line_in_damaged_text():
             at = chance.randrange(len(text))
             text = text[:at] + chance.choice(PIECES) + text[at:]
         check(text)
+
+
+def test_every_deferred_pattern_compiles():
+    modules = [module for name, module in sys.modules.items() if name.startswith("compactwatch.rules.find.")]
+    values = [value for module in modules for value in vars(module).values()]
+    patterns = [value for value in values if type(value).__name__ == "_Deferred"]
+    assert patterns
+    for deferred in patterns:
+        assert isinstance(deferred.search.__self__, re.Pattern)
 
 
 def test_the_quick_test_hides_no_rule(monkeypatch):

@@ -4,21 +4,23 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from compactwatch.rules.find.grammar import CONDITION, imperative, is_question, without_filler
+from compactwatch.rules.find.grammar import ABOUT_NOW, CONDITION, imperative, is_question, without_filler
+from compactwatch.rules.find.indirect import follows_from
 from compactwatch.rules.find.languages import in_other_script, is_foreign_rule
+from compactwatch.rules.find.passing import is_passing
 from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.sentences import Span, plain, trim
 from compactwatch.rules.find.standing import LASTING, is_standing, is_standing_whole
 
 _OPENER = (
     r"(?:never|always|don['’]?t|do not|pl[sz]|please|from now on|going forward|stop \w+ing|no more"
-    r"|only use)\b"
+    r"|only use|next time|in (?:the )?future)\b"
 )
 _BREAK = pattern(
     rf"""(?i)[,;:]\s+|\s[-–—]{{1,2}}\s
     |—|\s\(|\)[\s,]
     |\s(?=(?:btw|oh and|and also)\b)
-    |\s(?=so no(?:thing)? |and you (?:are|must|may)\b)
+    |\s(?=so (?:no|nothing|give|explain|write|show|always|prefer|assume) |and you (?:are|must|may)\b)
     |\s(?=(?:and|but|so|also|just)\s+{_OPENER})
     |(?<!stop)\s(?=(?:and|but|so) (?:keep|ask|treat|leave|avoid|stick|stay|use|when|whenever|if you
     |remember)\b)
@@ -33,14 +35,17 @@ _ANNOUNCES = pattern(
     |(?:(?:a few |some |two |three )?things to )?(?:remember|reminder|for future reference|keep in mind)$"""
 )
 _REPORTED = pattern(
-    r"""\b(?:(?<!\bi )(?<!\bwe )(?<!\byou )(?:says|said|saying(?= that)|claims?|claimed|complains?
+    r"""\b(?:(?<!\bi )(?<!\bwe )(?<!\byou )(?:says|(?<=docs )say|said
+    |saying(?= that)|claims?|claimed|complains?
     |complaining|warns|warned|tells me|told (?:me|us)|wrote)
     |according to
     |(?:something|text|wording) like :
-    |used to|(?:error|warning|message|comment|tooltip|label|text|string|banner)(?: is| reads)? :
+    |used to|(?:had|was) a (?:rule|policy)|(?:on|about|explain|explaining) why
+    |(?:error|warning|message|comment|tooltip|label|text|string|banner)(?: is| reads)? :
     |(?:should|to) (?:say|read|print))(?:[ ]
     |$)"""
 )
+_MUSES = pattern(r"(?:maybe|perhaps|i guess|i suppose) (?:we|i|it|they|that)\b")
 _REASON = pattern(r"(?:i|it|its|that|they|we|there|because|since|cause|coz) |(?:\w+ ){1,2}(?:is|are|owns) ")
 _LIMITS = pattern(
     r"\b(?:unless|except|exception|fine|ok|okay|allowed|can|may|only|but|if|when|until|instead|want)\b"
@@ -74,14 +79,14 @@ def rule_spans(masked: str, span: Span) -> Iterator[Span]:
         yield span
         return
     words = plain(sentence)
-    if in_other_script(sentence) or is_question(words):
+    if in_other_script(sentence) or is_question(words) or _MUSES.match(without_filler(words)):
         return
     clauses = _clauses(masked, span, words)
     if listed := _announced(masked, clauses):
         yield from listed
         return
     starts = _rule_starts(masked, clauses, words)
-    if not starts and is_standing_whole(words) and not _REPORTED.search(words):
+    if not starts and is_standing_whole(words) and not _REPORTED.search(words) and not _ends_soon(words):
         yield _tidy(masked, *span)
     for first, following in zip(starts, [*starts[1:], len(clauses)], strict=False):
         last = next(
@@ -164,7 +169,11 @@ def _rule_starts(masked: str, clauses: list[_Clause], sentence: str) -> list[int
         before = " ".join(earlier.words for earlier in clauses[max(scope, at - 3) : at])
         if _OWN_STORY.match(without_filler(before)) and not words.startswith(("never", "always")):
             continue
-        if is_standing(clause.words, before, sentence) and not _is_correction(clauses, at):
+        stands = is_standing(clause.words, before, sentence) or (
+            at > 0 and not ABOUT_NOW.search(words) and follows_from(clauses[at - 1].words, clause.words)
+        )
+        aside = clause.start > 0 and masked[clause.start - 1] == "("
+        if stands and not _is_correction(clauses, at) and not _ends_soon(words, before, aside=aside):
             if not starts:
                 leans = _LEANS_BACK.match(words) or clause.words.startswith("so ")
                 starts.append(max(0, min(scope, at - 1)) if leans else scope)
@@ -174,6 +183,10 @@ def _rule_starts(masked: str, clauses: list[_Clause], sentence: str) -> list[int
         elif not (CONDITION.match(words) or LASTING.match(words) or _is_label(masked, clause, words)):
             scope = at + 1 if scope == at or not CONDITION.match(without_filler(before)) else scope
     return starts
+
+
+def _ends_soon(words: str, before: str = "", *, aside: bool = False) -> bool:
+    return is_passing(words, aside=aside) and not LASTING.search(f"{without_filler(before)} {words}".strip())
 
 
 def _is_reason(words: str) -> bool:
@@ -199,10 +212,10 @@ def _is_separate(masked: str, clauses: list[_Clause], first: int, at: int) -> bo
     if (
         CONDITION.match(without_filler(clauses[first].words))
         or _LEANS_BACK.match(words)
-        or len(words.split()) < 3
+        or (len(words.split()) < 3 and not clauses[at].words.startswith("and no "))
     ):
         return False
-    if re.match(r"no \S+ \S+$", words) and not clauses[at - 1].words.startswith("no "):
+    if re.match(r"no \S+ \S+$", clauses[at].words) and not clauses[at - 1].words.startswith("no "):
         return False
     if re.match(r"(?:and )?also|btw|oh and", clauses[at].words):
         return True

@@ -17,7 +17,10 @@ _WORDS = languages.CUES | word_set(
     frozen circumstances reply respond answer speak talk max maximum assume belong belongs everywhere
     exclusively concise brief terse blunt honest verbose respect obey honor honour adhere favor favour
     prioritize prioritise err follow fewer less confidential allowed unsure doubt approval permission
-    negotiable bounds before anything everything"""
+    negotiable bounds before anything everything so we team everyone here protected sacred untouchable
+    append nobody consider myself zero per supposed meant agree appreciate prefix sign squash address
+    english german french spanish tense imperative beside alongside flattery preamble preambles
+    pleasantries apologies fluff filler important essential crucial critical vital strict firm"""
 )
 _TYPED = {
     typed for typed, meant in SPELLINGS.items() if meant == "do not" or not _WORDS.isdisjoint(meant.split())
@@ -43,6 +46,11 @@ _PHRASES = byte_pattern(
     |me first|check (?:with|in)|call me|enough with|be (?:\w+ )?(?:direct|careful)
     |(?:limit|restrict|confine) your|one .{0,30}(?:per|at a time)|when you|standard (?:here )?is
     |write .{0,25} in |we (?:use|follow|write|indent|name|are on|re on)
+    |(?:can|may|should|could|would|did|is|are)(?: ?not|n? ?t) (?:ever |be |get |end |leave |go |ok|fine|up
+    |for)
+    |mind not|if you|should be no|hard (?:req|limit|no)|(?:my|our) (?:call|decision|responsibility)
+    |case[ ]|i (?:\w+ ){1,5} you|i (?:review|approve|check) all|(?:under|below) \d|go (?:next|at)
+    |(?:once|after) an?[ ]|as long as|go easy|at a time|(?:the|our) (?:repo|project|codebase)|run all|with me
     |(?:tell|warn|ping|show) .{0,90}first)"""
 )
 _BLANKS = string.punctuation + string.whitespace

@@ -14,6 +14,7 @@ from compactwatch.rules.find.grammar import (
     without_filler,
 )
 from compactwatch.rules.find.headings import Topic
+from compactwatch.rules.find.indirect import as_order, implies_rule
 from compactwatch.rules.find.languages import (
     in_other_script,
     is_foreign_order,
@@ -52,8 +53,11 @@ _CONVENTION = pattern(
     |^we (?:prefer|follow|write|keep|avoid)\b
     |^(?:one|a single) (?:\S+ ){1,3}per \w+
     |^only (?:\S+ ){1,3}(?:may|can)\b
-    |^it is (?:fine|ok|okay|acceptable|important|essential|better) (?:to|that)
-    |\blast resort
+    |^it is (?:fine|ok|okay|acceptable|important|essential|better|best) (?:to|that)
+    |^(?:nobody|no one) \w+s .*\b(?:without|unless)\b|\b(?:is|are) not (?:ok|okay|welcome|accepted)$
+    |\b(?:is|are) not \w+ed (?:by hand|manually|directly)|^\S+ , not \S+$
+    |^we do not (?:accept|allow|permit)\b
+    |\blast resort|\b(?:is|are) (?:reserved for|for (?:\S+ ){1,3}only$)
     |\bstays? (?:at|below|under|within)\b
     |\bwhere(?:ver)? (?:possible|practical)
     |\b(?:changes?|fix(?:es)?|features?|prs?|commits?|code|endpoints?) (?:needs?|requires?|comes? with
@@ -124,6 +128,8 @@ def _binds_anywhere(words: str, clauses: list[str]) -> bool:
 
 
 def _is_convention(words: str, clauses: list[str], topic: Topic) -> bool:
+    if is_command(as_order(words)) or implies_rule(clauses[0], words):
+        return True
     if _CONVENTION.search(words) or _is_terse_rule(clauses[0], words):
         return True
     general = any(obliges_class(clause) or describes_work(clause) for clause in clauses[:2])

@@ -9,28 +9,20 @@ from compactwatch.rules.find.words import (
     DETERMINERS,
     FUNCTION_WORDS,
     VERBS,
+    WORK,
     word_set,
 )
 
-# What an agent makes. A general statement about these is a convention; one about servers is a description.
-_WORK = word_set(
-    """names titles messages commits prs branches tests docstrings comments functions methods classes
-    variables constants components imports errors exceptions secrets credentials dates times timestamps
-    amounts ids strings queries changes fixes features endpoints answers replies responses explanations
-    summaries lines headings examples types interfaces props styles dependencies identifiers filenames
-    assertions docs keys passwords tokens numbers units figures labels colours colors diffs patches edits
-    work hooks headers flags modules migrations code copy logic"""
-)
 _UNIVERSAL = word_set("all every each any new no anything everything nothing your")
 _HABITUAL = VERBS | word_set("belong come carry need sit live contain fit read mirror")
 _WHEREABOUTS = pattern(
-    r"""(?:are|is) (?:located|found|stored|kept|in|at|under|available|generated|served|defined|handled
-    |managed|built|slow|flaky|also|currently|usually|often|still|not yet)\b
-    |(?:happen|lives?|runs?|takes?|fails?|work)\b"""
+    r"""(?:are|is) (?:located|found|shown|displayed|stored(?! (?:as|in utc))|kept|in|at|under|available|generated
+    |served|defined|handled|managed|built|slow
+    |flaky|also|currently|usually|often|still|not yet)\b|(?:happen|lives?|runs?|takes?|fails?|work)\b"""
 )
 _OBLIGED = pattern(
     r"""(?:should(?! (?:have \w+ed|now|pass|work|see|already|take))
-    |needs?(?! (?:a (?:look|fix|bit|lot|second|re\w+)|some|more|work|\w+ing))
+    |needs?(?! (?:a (?:(?:second )?look|fix|bit|lot|re(?!view|gression)\w+)|some|more|work|\w+ing))
     |ha(?:s|ve) to
     |(?:is|are) (?:not |never )?to
     |can (?:not|never|only)(?! (?:see|find|connect|log|load|be (?:found|loaded|reached)))
@@ -47,6 +39,10 @@ _NORM = pattern(
     r"""(?:go(?:es)? (?:behind|in|into|under|through)|gets? (?:an?|one|two|three|its|their|split|broken up
     |moved|reviewed)|defaults? to|follows?|(?:starts?|ends?|comes?) with|lives? in
     |(?:is|are) always \w+)\b"""
+)
+_HOW_MADE = pattern(
+    r"""are (?:(?:always|never|only) )?(?:committed|named|prefixed|suffixed|formatted|indented|squashed|pinned
+    |reviewed|spelled|escalated)\b|go to (?:a human|a person|me)\b"""
 )
 _FAULT = pattern(r"\b(?:now|still|again|wrong|error|empty|null|slow|broken|missing|failing|\d{3}|for some)\b")
 _BROAD = pattern(
@@ -87,7 +83,7 @@ def _is_class(subject: list[str]) -> bool:
     plural = any(re.search(r"\w[^su']s$", word) for word in subject[:3])
     if subject == ["no"] or subject[:2] == ["all", "of"]:
         return False
-    return plural or subject[0] in _UNIVERSAL or subject[-1] in _WORK
+    return plural or subject[0] in _UNIVERSAL or subject[-1] in WORK
 
 
 def obliges_class(clause: str) -> bool:
@@ -101,9 +97,11 @@ def obliges_class(clause: str) -> bool:
 def describes_work(clause: str) -> bool:
     """Whether the clause says, in the present tense, how the things that an agent makes are made."""
     for subject, rest in _split(clause):
+        if _HOW_MADE.match(rest) and _is_class(subject):
+            return True
         verb = rest.partition(" ")[0]
         universal = subject[0] in _UNIVERSAL and len(subject) > 1
-        about_work = subject[-1] in _WORK or (universal and subject[0] in ("every", "new", "your"))
+        about_work = subject[-1] in WORK or (universal and subject[0] in ("every", "new", "your"))
         if about_work and (
             verb in AUXILIARIES or verb in _HABITUAL or verb[:-1] in _HABITUAL or verb in ("never", "always")
         ):
@@ -124,7 +122,7 @@ def is_broad(sentence: str, verb: str | None) -> bool:
     """Whether an order has clearly more marks of a class of cases than of one case."""
     words = sentence.split()
     kinds = sum(
-        word in _WORK and word[-1] == "s" and last not in DETERMINERS for last, word in pairwise(words)
+        word in WORK and word[-1] == "s" and last not in DETERMINERS for last, word in pairwise(words)
     )
     breadth = len(set(_BROAD.findall(sentence))) + min(kinds, 2)
     narrowness = len(_NARROW.findall(sentence)) + 2 * (verb in _TASK_VERBS)

@@ -9,6 +9,7 @@ from compactwatch.rules.find.words import (
     DETERMINERS,
     FINITE,
     FUNCTION_WORDS,
+    MANNER_VERBS,
     NOUN_VERBS,
     PLAIN_VERBS,
     PREPOSITIONS,
@@ -19,12 +20,16 @@ from compactwatch.rules.find.words import (
 _FILLER = pattern(
     r"""(?:(?:ok|okay|k|oh|ah|and|but|so|also|btw|fyi|ps|p\.s|plus|please|just|now|then|hey|yeah|yes|yep
     |well|alright|actually|again|seriously|honestly|dude|man|bro|ugh|omg|omfg|ffs|wtf|lol|hm+|um+|cool
-    |great|nice|thanks|thx|wait|anyway|instead|otherwise|however|finally|first|second|lastly|generally
+    |great|nice|thanks|thx|wait(?! for| until)
+    |anyway|instead|otherwise|however|finally|first|second|lastly|generally
     |really|absolutely|fucking|simply|by the way|one more thing|for the record|heads up|important
     |note(?= :)|critical|warning|whatever you do|one thing(?: tho| though)?|for the love of god
+    |just so you know|(?:a )?reminder that|whatever happens
     |like i said|as i said|i said|i told you(?: to)?|[,;:()—–]|--?)(?: |$))+"""
 )
-_ADVERB = pattern(r"(?:(?:(?!apply|reply|supply|rely)\w+ly|ever|even|just|fucking|please|first|,) )*")
+_ADVERB = pattern(
+    r"(?:(?:(?!apply|reply|supply|rely)\w+ly|ever|even|just|fucking|please|first|,|double|under any \w+) )*"
+)
 _NOT_ORDERS = pattern(
     r"""(?:mind|worry|know|think(?! (?:about|out))|understand|see|care|bother|like|love|remember|recall
     |believe|have|need|want|mean|feel|seem|get (?:it|why|how|what|me wrong)|panic|hesitate|sweat|forget
@@ -98,6 +103,8 @@ def imperative(clause: str) -> str | None:
         return None
     if verb == "do" and rest[0] in ("not", "you", "we", "i", "they"):
         return None
+    if verb in VERBS and verb not in MANNER_VERBS and _opens_statement(rest):
+        return None
     if verb in PLAIN_VERBS and verb not in _NOUN_OPENERS:
         return verb
     if verb in NOUN_VERBS or verb in _NOUN_OPENERS:
@@ -106,6 +113,15 @@ def imperative(clause: str) -> str | None:
     if unknown and rest[0] in DETERMINERS and not _INFLECTED.search(verb) and verb != "CODE":
         return None if has_subject(rest[:5]) else verb
     return None
+
+
+def _opens_statement(rest: list[str]) -> bool:
+    """Whether the word before these opens a subject: "Interrupt handlers run…", "Version 1 required…"."""
+    if len(rest) < 3:
+        return False
+    if rest[0].isdigit():
+        return rest[1].endswith("ed") and rest[2] in DETERMINERS
+    return bool(re.search(r"\w{3}[^su]s$", rest[0])) and rest[1] in VERBS and rest[2] in PREPOSITIONS
 
 
 def _is_noun_phrase(first: str, rest: list[str]) -> bool:
@@ -140,12 +156,12 @@ _QUESTION = pattern(
     |there|the|they)\b|(?:do|did|are|have) (?:you|we|i|they))\b"""
 )
 _TAG = pattern(r"(?:ok|okay|please|alright|got it|understood|yeah|yes|clear|deal|remember) \?$")
-POLITE = pattern(r"(?:can|could|would|will) (?:you|we) (?:please |just |also )*")
+POLITE = pattern(r"(?:can|could|would|will) (?:you|we) (?!mind not|agree)(?:please |just |also )*")
 
 
 def is_question(sentence: str) -> bool:
     """Whether the sentence asks something. "Can you stop…?" and "…, ok?" are requests."""
     sentence = without_filler(sentence)
-    if POLITE.match(sentence):
+    if POLITE.match(sentence) or re.match(r"(?:would|do) you mind not |can we agree ", sentence):
         return False
     return bool(_QUESTION.match(sentence)) or (sentence.endswith("?") and not _TAG.search(sentence))

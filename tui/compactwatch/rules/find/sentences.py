@@ -21,7 +21,7 @@ _ABBREVIATION = pattern(
 _TOKEN = pattern(rf"{HIDDEN}+|\w+(?:[-'./;]\w+)*/?|[,;:?()—–→=]|(?<=\s)--?(?=\s)")
 _QUALIFIER = pattern(
     r"[(*_]*(?:except|unless|(?:the )?(?:only |one |sole )?exceptions?\b|not even|even (?:if|when|for)"
-    r"|ever\W*$|not \w+\W*$|but only|only (?:if|when)\b[^,]*$)",
+    r"|ever\W*$|not (?!sure|yet|really)\w+\W*$|but only|only (?:if|when)\b[^,]*$)",
     re.I,
 )
 _CANNOT_END = word_set(

@@ -2,7 +2,7 @@
 
 import re
 
-from compactwatch.rules.find.generic import is_broad, obliges_class, prescribes_class
+from compactwatch.rules.find.generic import describes_work, is_broad, obliges_class, prescribes_class
 from compactwatch.rules.find.grammar import (
     ABOUT_NOW,
     CONTRAST,
@@ -13,6 +13,7 @@ from compactwatch.rules.find.grammar import (
     is_fragment,
     without_filler,
 )
+from compactwatch.rules.find.indirect import as_order, implies_rule, protects
 from compactwatch.rules.find.patterns import pattern
 from compactwatch.rules.find.words import FUNCTION_WORDS, PLAIN_VERBS, word_set
 
@@ -22,7 +23,7 @@ LASTING = pattern(
     |^in (?:the )?future
     |in future$|henceforth
     |hereafter|^for (?:all )?future \w+
-    |(?:for|in) all future \w+
+    |(?:for|in|on) (?:all |any )?future \w+|(?<!it )(?<!continue )(?<!start )(?<!go )from here$
     |for the (?:rest|remainder|duration) of
     |(?:this|the) (?:whole|entire) (?:session|conversation|chat
     |time)(?! (?:id|file|log|history|state|data))
@@ -34,16 +35,19 @@ LASTING = pattern(
     |unless (?:i (?:\w+ly )?(?:say|tell|ask|approve)|(?:\w+ly )?(?:asked|told))
     |ever again|at all times
     |as a (?:general )?rule
-    |^in general|no matter what
+    |^in general|in general$|^as long as (?:we|you)|no matter what
     |^next time|without (?:asking|checking with|telling me|my (?:\w+ )?(?:ok|okay|approval|permission
     |go-ahead|say)))\b"""
 )
 _RECURRING = pattern(
     r"""\b(?:whenever
     |wherever|(?:every|each|any) time
-    |(?:before|after) (?:every|any|each)
+    |(?:before|after) (?:every|any|each|you \w+ (?:an?|any\w*|(?:\w+ )?\w+[^s ]s$))
     |(?:with|for|on|in|at the (?:end|start) of) (?:every|each|any)(?: single| new)? (?:commit|push|change
     |edit|step|task|pr|reply|response|answer|message|turn|merge|release|deploy|fix|feature|bug)
+    |every few \w+|(?:before|after) \w+ing anything
+    |(?:if|when) anything (?:\w+ )?(?:is|looks|seems|feels)
+    |^(?:make sure|ensure) (?:that )?(?:every|each) (?:commit|pr|change|reply|answer)
     |(?:every|each|(?<!check for )any|all) new
     |(?:every|each|any|all) (?:\w+ ){1,2}you (?:add|write|touch|change|create|make|notice|edit|modify|run
     |open|fix|use|introduce|finish|give|see|find)
@@ -58,6 +62,7 @@ _RECURRING = pattern(
 _HOUSE = pattern(
     r"\b(?:in|on|for) (?:this|our) (?:repo|project|codebase|team)\b|\b(?:in|for) all\b|everywhere"
 )
+_HOME = pattern(r"(?:in|on|for) (?:this|our) (?:repo|project|codebase|team)$")
 _HABIT_CONDITION = pattern(
     r"""(?:(?:if|when) (?:you (?:are )?(?:ever |not )?(?:unsure|sure|stuck|uncertain|in doubt|need|have to
     |add|touch|change|write|create|edit|modify|commit|hit|run into|notice|make|think|want to|get stuck
@@ -65,15 +70,21 @@ _HABIT_CONDITION = pattern(
     |spend|see (?:a|an|any)|find (?:a|an|any|yourself)|come across|spot|break|rename|delete|remove
     |introduce|use|skip|get (?:an|a \w+ing))|unsure|in doubt|i (?:say|ask|type|paste|send)
     |(?:something|anything) )
-    |(?:if|when) (?:a|an|any)[ ]
+    |(?:if|when|once|after|before) (?:an?|any) (?:\w+ )?(?:test|build|task|change|fix|feature|command|step
+    |commit|pr|request|question|requirement|check|dependency|function|file|tool|bug|migration)[ ]
     |when(?:ever)? you (?!are (?:done|finished|ready)|have|get a|\w+ed\b|said|ran|did)
-    |(?:before|after) you (?!start|begin|continue|do (?:that|this|it)|go on|move on|are done|have)
+    |(?:before|after) you (?!\w+ (?:it|this|that)$|start|begin|continue
+    |do (?:that|this|it)|go on|move on|are done|have)
     |(?:when|before|after) (?!starting|continuing|doing (?:that|this))\w+ing[ ]
     |while (?:working|you work))"""
 )
 _HOW_TO_WORK = pattern(
     r"""(?:(?:stop|quit) (?:\w+ly |fucking )?(?!\w*thing|string|running the|working on)\w+ing\b
     |(?:stop|enough) with the
+    |(?:cut(?: out)?|drop|lose|skip|spare me) the (?:flattery|preambles?|pleasantries|apologies|fluff|filler)
+    |(?:check|confirm|clear it) with me (?:on|about|for) any|address me
+    |run (?:everything|all commands) (?:in|inside|through|from|with)[ ]
+    |(?:prefix|sign|name|squash|format) your \w+s\b
     |avoid |refrain from
     |prefer |(?:respect|obey|honou?r|adhere to|favou?r|prioriti[sz]e|err on)[ ]
     |follow (?:the |our )?(?:\S+ ){0,2}(?:conventions?|style|existing patterns|guide\w*|pep ?8)
@@ -86,19 +97,20 @@ _HOW_TO_WORK = pattern(
     |only (?:ever )?(?:use|touch|edit|modify|change|commit|push|run|work|write|read|ask|reply|answer
     |deploy)\b|(?:use|work|touch|edit) only
     |treat .* as[ ]
-    |leave .* (?:alone|untouched)
+    |leave .* (?:alone|untouched|in place|as (?:it is|they are))|go easy on
     |assume (?:i|that i|we)[ ]
     |call me\b|keep (?:(?:your|all|the|every|each|any) )?(?:\w+ )?(?:answers|replies|responses|commits
     |messages|diffs|prs|functions|lines|explanations|summaries|things|everything)\b
     |keep .* (?:short|brief|small|concise|minimal|simple|under \d+|below \d+|in sync|in step|up to date
-    |out of|compatible|green|stable|unchanged|intact|updated|passing)\b
+    |out of|compatible|green|stable|unchanged|intact|updated|passing
+    |around)\b
     |be (?:more |less |very )?(?:concise|brief|terse|direct|blunt|honest|verbose
     |careful (?:with|not|never))
     |(?:reply|respond|answer|speak|talk)(?: to me)?(?: only)? in (?!the |a |this |that |CODE|chat)\w+
     |write (?:all |your )?(?:comments|commit messages|docs|docstrings|everything) in
     |(?:ask|check with|check in|confirm with|tell|warn|ping|show)\b.* (?:before|first$)
     |let me \w+ .*before
-    |(?:get|wait for) my (?:ok|sign-off|approval|go-ahead|permission|confirmation)
+    |(?:get|wait for) my (?:ok|sign-off|approval|go[- ]ahead|permission|confirmation)
     |use (?!the |this |that |a |an ).*(?: for (?:all|every|any)| everywhere| only$| exclusively)
     |(?:max|maximum|at most|no more than) \d
     |nothing (?:goes|gets|leaves|ships)[ ]
@@ -106,7 +118,8 @@ _HOW_TO_WORK = pattern(
 )
 _WRAPPER = pattern(
     r"""(?:(?:make it a (?:habit|rule)|get in(?:to)? the habit of|remember|make sure|be sure|be careful
-    |take care|try|lets|keep in mind|i (?:would )?(?:want|need|like|expect) you)(?: to| that)?(?: you
+    |take care|try|lets|make it so(?= that we| we| you)
+    |keep in mind|i (?:would )?(?:want|need|like|expect) you)(?: to| that)?(?: you
     | we)?[ ]|it is (?:\w+ )?(?:important|essential|crucial|critical|vital) (?:that you|that we|to)[ ]
     |(?:it would be \w+|i would (?:appreciate|love|like) it) if you (?:could |would )?
     |you (?:should|must|need to|have to|are to|gotta) )"""
@@ -120,9 +133,12 @@ _CUSTOM = pattern(
     |i (?:\w+ly |would )?prefer (?!the |this |that|it |option)
     |i (?:always|never|would only|only) want
     |i (?:would )?(?:want|need|expect) (?:all|every|each|no) (?!of|those|these|the)
+    |i (?:do not )?(?:want|need|expect) (?!to ).* (?:for|with|after|before|in|on|of) (?:every|each
+    |your) (?:\w+ )?(?:answer|repl(?:y|ie)|response|message|step|change|commit|fix|pr|task|edit|turn)s?\b
+    |you have (?:my )?permission to .* without
     |i (?:want|need|would like) to (?:see|review|approve|check) (?:every|each|any|all|.* before)
     |i (?:would )?(?:want|like|expect) (?!to |the |a |it |this |that ).* (?:in|for|on|with) (?:every|each
-    |all|any)\b|i do not (?:ever )?want (?:you|any|to see)
+    |all|any)\b|i do not (?:ever )?want (?:you|any|to see (?!the ))
     |i would rather you[ ]
     |i (?:hate|do not like) (?:it )?when you
     |(?:our|the|my|house|team|company) (?:convention|rule|policy|standard) (?:here )?is
@@ -130,7 +146,7 @@ _CUSTOM = pattern(
     |you (?:may|must|should|shall) not(?! have| need| be able| see)
     |you can not (?:use|touch|edit|change|push|modify|install|delete)
     |you (?:are (?:not|never|only) (?:allowed|permitted|to)\b|do not have permission)
-    |you do not (?:need|have) to (?:ask|check with me|confirm)
+    |you (?:do not (?:need|have) to (?:ask|check with me|confirm)|can stop asking)
     |you are (?:not )?to \w+
     |you (?:are (?:allowed|free|welcome) to|may|can) .*\bbut (?:not|never|nothing|no|do not)\b
     |only (?:i|we|humans?|maintainers) (?:can|may|get to|am allowed|should)\b
@@ -149,7 +165,8 @@ _GENERAL_DUTY = pattern(
     |^nothing .*(?:can|may|is to) be \w+ed
     |\b(?:should|needs? to|ha(?:s|ve) to|is to|are to) (?:always|never|only ever)\b
     |\b(?:should|can|may) not (?!see|find|get).*\b(?:anywhere|ever|in any|under any)\b
-    |\b(?:needs? to|ha(?:s|ve) to) (?:stay|remain|keep)\b
+    |\balways (?:needs?|ha(?:s|ve) to)\b|\b(?:needs? to|ha(?:s|ve) to) (?:stay|remain|keep)\b
+    |^it is (?:\w+ )?(?:important|essential|crucial|critical|vital) that .* (?:stays?|remains?|never|always)
     |\bneeds? my (?:ok|approval|sign-off|review)
     |\b(?:is|are) (?:frozen|read only (?:for|until))
     |\bstays? (?:as (?:it is|they are)|untouched|unchanged)"""
@@ -168,7 +185,7 @@ _NOT_BANNED = pattern(
     |warning|failure|objection|complaint|let|matche)s?\b"""
 )
 _BANNABLE = pattern(
-    r"no (?:more|new|other|extra|further|(?:\S+ ){0,3}(?:\w+[^s ]s|\w+ing|CODE|fluff|jargon))\b"
+    r"no (?:more|new|other|extra|further|(?:\S+ ){0,3}(?:\w+[^s ]s|\w+ing|CODE|fluff|jargon|sudo))\b"
 )
 _X_NOT_Y = pattern(
     r"""use (?!the |this |that |it |a |an )(?:\S+ ){1,6}(?:, |and )?(?:not|never|no|instead of
@@ -182,7 +199,7 @@ def is_standing(clause: str, before: str, sentence: str) -> bool:
     """Whether the clause states a rule. `before` is the part of its sentence that sets its scope."""
     clause, before = without_filler(clause), without_filler(before)
     polite = POLITE.match(clause)
-    clause = clause[polite.end() :] if polite else clause
+    clause = as_order(clause[polite.end() :] if polite else clause)
     lasting = LASTING.search(clause) or LASTING.search(before)
     if not lasting and ABOUT_NOW.search(f"{before} {clause}"):
         return False
@@ -198,13 +215,15 @@ def is_standing(clause: str, before: str, sentence: str) -> bool:
         return True
     if _HOW_TO_WORK.match(order):
         return not order.endswith("for now")
-    if not polite and _is_terse(clause):
+    if not polite and (_is_terse(clause) or implies_rule(clause, sentence)):
         return True
     if imperative(order) or order.startswith("do not forget"):
         return bool(lasting) or _is_habit(clause, before) or (not polite and _sets_tool(order, sentence))
     if polite:
         return False
     if wrapper and wrapper[0].startswith(("remember", "keep in mind")) and _MODAL.search(order):
+        return True
+    if _HOME.match(before) and describes_work(clause):
         return True
     if lasting and _looks_ahead(clause, lasting[0]):
         return True
@@ -216,6 +235,8 @@ def is_standing_whole(sentence: str) -> bool:
     sentence = without_filler(sentence)
     if ABOUT_NOW.search(sentence) or _PARTICULAR.match(sentence):
         return False
+    if is_command(sentence) and sentence.startswith(("do not ,", "never ,")):
+        return True
     if _CUSTOM.match(sentence) and sentence.startswith(("we ", "you ")):
         return True
     order = _WRAPPER.sub("", sentence, 1) if _WRAPPER.match(sentence) else sentence
@@ -240,7 +261,8 @@ def _is_habit(order: str, before: str) -> bool:
     return bool(
         _RECURRING.search(f"{before} {order}")
         or _HABIT_CONDITION.match(before)
-        or re.match(r"(?:in|on|for) (?:this|our) (?:repo|project|codebase|team)$|always$", before)
+        or re.match(r"always$", before)
+        or _HOME.match(before)
         or _HABITUAL_ORDER.search(order)
     )
 
@@ -259,6 +281,8 @@ def _looks_ahead(clause: str, marker: str) -> bool:
     if " " not in clause or re.match(
         r"(?:i|we|it|that|this) (?:will|might|may|could|am|was)\b|maybe", clause
     ):
+        return False
+    if re.search(r"\bit (?:should|will) (?:be \w+er|work)\b", clause):
         return False
     if marker.startswith(("from", "going", "moving", "hence", "for the re")):
         return marker not in clause or len(LASTING.sub("", clause).split()) > 2
@@ -280,7 +304,7 @@ def _is_terse(clause: str) -> bool:
     if words[1] in PLAIN_VERBS or words[1] in ("please", "lets"):
         return False
     report = re.search(
-        r"\b(?:found\b|(?:left|made|so far|either|though|anymore|showing|there|\w{3,}ed)$)", clause
+        r"\b(?:found\b|(?:left|made|ran|so far|either|though|anymore|showing|there|\w{3,}ed)$)", clause
     )
     return not report and (words[1] == "more" or words[1] not in FUNCTION_WORDS)
 
@@ -288,6 +312,8 @@ def _is_terse(clause: str) -> bool:
 def _states_duty(clause: str) -> bool:
     if FORBIDDEN.search(clause):
         return not clause.startswith(("i ", "apparently"))
+    if protects(clause) or (clause.startswith("it is ") and _GENERAL_DUTY.match(clause)):
+        return True
     if _PARTICULAR.match(clause) or re.search(r"\bhappen|\bbut (?:it|they) (?:does|do|is|are)\b", clause):
         return False
     return (

@@ -5,85 +5,76 @@ A rule that is wrongly withdrawn is no longer watched, so every doubt leaves it 
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from itertools import accumulate, pairwise
 
 from compactwatch.rules.find.chat import find_in_chat
+from compactwatch.rules.find.gists import Gist, Rules, gist_of, terms_of, words_of
 from compactwatch.rules.find.grammar import ABOUT_NOW, is_question, without_filler
 from compactwatch.rules.find.pasted import edges, passages
 from compactwatch.rules.find.patterns import pattern
-from compactwatch.rules.find.sentences import mask, plain, sentences
-from compactwatch.rules.find.standing import LASTING
-from compactwatch.rules.find.words import FUNCTION_WORDS, word_set
+from compactwatch.rules.find.sentences import mask, plain, sentences, unwrap
+
+REACH = 4000
+"""Characters of the user's own prose, at each end of a message, in which a rule can be taken back."""
 
 _CUES = (
     "forget", "ignore", "disregard", "scratch", "scrap", "rule", "mind", "nvm", "longer", "anymore",
     "any more", "now", "again", "instead", "actually", "lift", "back", "forward", "stop", "switch",
     "change of", "correction", "after all", "restriction", "constraint", "vergiss", "olvida", "oublie",
 )  # fmt: skip
-_REFERENCE = r"(?:rule|restriction|constraint|instruction|requirement|ban|limit|policy|freeze)"
+# A "constraint" or a "limit" is as likely to be in a database or an API.
+_RULE = r"(?:rule|restriction|instruction|ban|freeze)"
+_FORGET = r"(?:you can |lets |i )?(?:forget|disregard|scratch|withdraw|revoke|never mind|take back)"
 _REVOKES = pattern(
-    rf"""^(?:you can |lets |i )?(?:forget|ignore|disregard|scratch|scrap|drop|cancel|lift|withdraw|revoke
-    |never mind|take back)\b(?=.*\b(?:{_REFERENCE}s?|i (?:said|told you|asked)|earlier|thing)\b)
-    |\b{_REFERENCE}\b.* (?:is|are|has been) (?:now )?(?:lifted|gone|over|off|dropped|cancell?ed|withdrawn
-    |obsolete|void)\b
-    |\b(?:no longer|does not|do not) appl(?:y|ies)\b
+    rf"""^(?:{_FORGET}|(?:you can |lets )?(?:ignore|scrap|drop|cancel|lift))\b.*\b(?:(?:{_RULE}|constraint
+    |requirement|thing) (?:about|against)|i (?:said|told you|asked)|(?:my|the no)\b.*\b{_RULE})\b
+    |^{_FORGET}\b.*\b{_RULE}$|^(?:i am |lets |i )?lift(?:ing)? .*\b{_RULE}\b
+    |\b{_RULE}\b.* (?:(?:is|has been) (?:now )?(?:lifted|over|dropped|cancell?ed|withdrawn|obsolete|void)
+    |no longer applies|does not apply (?:anymore|any more|any longer))(?: now)?$
     |^(?:vergiss|olvida|oublie) .*(?:regel|regla|règle)"""
 )
+_EVERY = pattern(
+    rf"""(?:{_FORGET}|ignore|drop) all (?:of )?(?:my (?:previous |earlier )?{_RULE}s
+    |(?:the )?{_RULE}s i gave you)(?: so far)?$"""
+)
+_UNNAMED = pattern(rf"{_FORGET} (?:that|(?:the|my) (?:last|previous)) {_RULE}$")
 _PERMITS = pattern(
-    r"""\b(?:you (?:can|may)(?! not| never| only)
-    |you are (?:now )?(?:allowed|free)
-    |feel free|(?:it is|its) (?:now )?(?:ok|okay|fine|safe)
-    |(?:is|are) (?:now )?(?:fine|ok|okay|allowed|fair game)
+    r"""^(?:from now on |going forward )?(?:you (?:can|may)(?! not| never| only)
+    |you are (?:now )?(?:allowed|free)|feel free|(?:it is|its) (?:now )?(?:ok|okay|fine|safe) to)\b
+    |\b(?:(?:is|are) (?:now )?(?:allowed|fair game)|(?:is|are) (?:fine|ok|okay) (?:after all|from now on)
     |no longer (?:off limits|frozen|forbidden|banned|read only))\b"""
 )
-_FOR_GOOD = pattern(r"\b(?:now|again|after all|no longer|going forward|changed my mind|actually|whenever)\b")
+_FOR_GOOD = pattern(r"\b(?:from now on|after all|no longer|going forward|changed my mind|whenever you)\b")
+_AS_OF_NOW = pattern(r"\b(?:now|again)\b")
 _RELEASES = pattern(
-    r"""\b(?:(?:you do not (?:need|have) to|no need (?:to|for)|do not bother
-    |i do not (?:need|want) you to).*\b(?:anymore|any more|any longer|from now on|going forward|every|each
-    |after all)|no longer (?:need|have) to
-    |no longer (?:required|needed|necessary)
-    |you can (?:stop|skip .* from now on))\b"""
+    r"""^(?:(?:you do not (?:need|have) to|no need (?:to|for)|do not bother
+    |i do not (?:need|want) you to).*\b(?:anymore|any more|any longer|from now on|going forward)
+    |you no longer (?:need|have) to|you can (?:stop \w+ing|skip .* from now on))\b
+    |\b(?:is|are) no longer required$"""
 )
+_NEW_LIMIT = pattern(r"\b(?:limit|max|maximum|cap|rule)\b.* \d+ (?:\w+ )?instead of (\d+)$")
 _CHANGES = pattern(
     r"""\b(?:actually|instead|now|going forward|changed? (?:of|my)|correction|switch\w*|new rule
     |scratch that|stop)\b"""
 )
-_REPLACED = pattern(
-    r"(?:instead of|rather than|, not|(?:switch\w*|mov\w+|migrat\w+) (?:away )?from) (?:using |the )?(\S+)"
+_REJECTS = pattern(r" (?:instead of|rather than|, not) ")
+_DOUBT = pattern(
+    r"""\b(?:except|unless|only|but|if|as long as|provided|still|once|when|until|just (?:this|that|for)
+    |for now|today|tonight|tomorrow|later|soon|temporarily|maybe|perhaps|probably|might|suppose|imagine
+    |pretend|kidding|joking|says?|(?<!i )said|wrote|thinks?|thought|claims?|prints?|printed|example)\b"""
 )
-_HOLDS = pattern(r"\b(?:except|unless|only|but|if|as long as|still|once|when|just (?:this|that|for))\b")
-_NEGATIVE = pattern(
-    r"\b(?:never|not|no|avoid|stop|quit|off limits|forbidden|banned|frozen|read only|alone)\b"
+_AFTERTHOUGHT = pattern(
+    r"""(?:but|only|except|unless|if|as long as|not really|no wait|wait|jk|just (?:this|that|for|the|kidding
+    |joking)|kidding)\b"""
 )
-_LAST = pattern(rf"\b(?:that|(?:the|my) (?:last|previous)) {_REFERENCE}$")
-_EVERY = pattern(
-    rf"\ball (?:of )?(?:my |the |those )?(?:previous |earlier )?{_REFERENCE}s(?: i gave you)?(?: so far)?$"
-)
-_REASON = pattern(r" (?:because|since|unless|until|without|except|so that|\(|—|-) ")
-_EMPTY = FUNCTION_WORDS | word_set(
-    """forget ignore disregard scratch scrap drop cancel lift lifted mind rule rules restriction constraint
-    instruction requirement ban policy said told asked earlier thing things take fine allowed free feel need
-    longer anymore forward going actually instead avoid stop quit use using make sure limits applies apply
-    bother lets back want changed gone safe fair game alone leave keep directly time required needed plan
-    correction new folder directory dir file files changes introduce add"""
-)
+_CLAUSE_END = pattern(r"(?i)[,;:]\s|\s[—–-]\s|—|\s(?=so |and (?:then )?(?:you|fix|run|go)\b)")
 # Choosing one of these ends the choice of another.
 _ALTERNATIVES = (
-    word_set("english german french spanish italian portugues dutch russian chines japanes korean"),
-    word_set("npm pnpm yarn bun"),
-    word_set("pip uv poetri conda"),
-    word_set("tab space"),
+    "english german french spanish italian portuguese dutch russian chinese japanese korean",
+    "npm pnpm yarn bun",
+    "pip uv poetry conda",
+    "tabs spaces",
 )
-
-
-@dataclass(frozen=True, slots=True)
-class _Gist:
-    """What a sentence is about, and whether it forbids."""
-
-    terms: frozenset[str]
-    numbers: frozenset[str]
-    negative: bool
 
 
 def withdrawn(message: str, standing: Sequence[str]) -> list[int]:
@@ -91,127 +82,107 @@ def withdrawn(message: str, standing: Sequence[str]) -> list[int]:
     lowered = edges(message).lower()
     if not standing or not any(map(lowered.__contains__, _CUES)):
         return []
+    rules = Rules(standing)
     gone: set[int] = set()
-    for said in _statements(message):
-        gone.update(_taken_back(said, standing))
-    if _CHANGES.search(lowered):
-        for rule in find_in_chat(message):
-            gone.update(at for at, old in enumerate(standing) if _replaces(rule.text, old))
+    changes = bool(_CHANGES.search(lowered))
+    for source, masked, said in dict.fromkeys(_statements(message)):
+        for clause in _lifting_clauses(source, masked):
+            gone.update(_lifted(clause, said, rules))
+        for rule in find_in_chat(source) if changes else ():
+            gone.update(_replaced(words_of(rule.text), said, rules))
     return sorted(gone)
 
 
-def _words(text: str) -> str:
-    return plain(text.replace("`", " "))
-
-
-def _statements(message: str) -> Iterator[str]:
+def _statements(message: str) -> Iterator[tuple[str, str, str]]:
+    """The sentences that the user says outright: as typed, masked, and as plain words."""
+    typed = []
     for passage in passages(message):
-        source = message[passage.start : passage.end]
+        source = unwrap(message[passage.start : passage.end], typed=True)
         masked = mask(source)
-        for start, end in sentences(masked):
-            own = plain(masked[start:end])
-            cued = (
-                _REVOKES.search(without_filler(own))
-                or _PERMITS.search(own)
-                or _RELEASES.search(own)
-                or "," in own
-            )
-            if (
-                (cued or _CHANGES.search(own))
-                and not is_question(own)
-                and not own.endswith("?")
-                and not ABOUT_NOW.search(own)
-            ):
-                yield _words(source[start:end])
-
-
-def _taken_back(said: str, standing: Sequence[str]) -> list[int]:
-    gone = []
-    for clause in map(
-        without_filler, re.split(r" [,;:—–-] | (?=so |and (?:then )?(?:you|fix|run|go)\b)", said)
-    ):
-        if _REVOKES.search(clause):
-            if _EVERY.search(clause) and not _HOLDS.search(said):
-                return list(range(len(standing)))
-            gone += [len(standing) - 1] if _LAST.search(clause) else _named(clause, standing)
-        elif _HOLDS.search(said):
+        typed += [(source[start:end], masked[start:end]) for start, end in sentences(masked)]
+    offsets = [0, *accumulate(len(source) for source, _ in typed)]
+    for at, (source, masked) in enumerate(typed):
+        if REACH <= offsets[at] < offsets[-1] - REACH:
             continue
-        elif swap := re.search(r"\d+ (?:\w+ )?instead of (\d+)\b", clause):
-            gists = enumerate(map(_rule_gist, standing))
-            gone += [at for at, old in gists if swap[1] in old.numbers and old.terms & _gist(clause).terms]
-        elif _RELEASES.search(clause):
-            gone += _covered(clause, standing, bans=False)
-        elif _PERMITS.search(clause) and _FOR_GOOD.search(said):
-            gone += _covered(clause, standing, bans=True)
-    return gone
+        said = plain(masked)
+        before = plain(typed[at - 1][1]) if at else ""
+        after = plain(typed[at + 1][1]) if at + 1 < len(typed) else ""
+        if _DOUBT.search(said) or ABOUT_NOW.search(said) or is_question(said) or said.endswith("?"):
+            continue
+        introduced = before.endswith(":") and _DOUBT.search(before)
+        if not (introduced or _AFTERTHOUGHT.match(after) or ABOUT_NOW.search(after)):
+            yield source, masked, said
 
 
-@lru_cache(maxsize=4096)
-def _gist(words: str) -> _Gist:
-    import snowballstemmer
-
-    core = _REASON.split(LASTING.sub("", words))[0]
-    core = re.split(r" , (?:not|never) | instead of | rather than ", core)[0]
-    core = re.sub(r"\b(?:touch|modify|change|alter)(?:ing)?\b", "edit", core.removeprefix("change of"))
-    found = [word for word in re.findall(r"\w+(?:\.\w+)*", core) if word not in _EMPTY]
-    numbers = frozenset(word for word in found if word[0].isdigit())
-    terms = snowballstemmer.stemmer("english").stemWords([word for word in found if word not in numbers])
-    return _Gist(frozenset(terms), numbers, bool(_NEGATIVE.search(core)))
+def _lifting_clauses(source: str, masked: str) -> Iterator[str]:
+    """The clauses that take something back in the user's own words. Only what they name may be quoted."""
+    cuts = [(cut.start(), cut.end()) for cut in _CLAUSE_END.finditer(masked)]
+    for (_, start), (end, _) in pairwise([(0, 0), *cuts, (len(masked), 0)]):
+        own = without_filler(plain(masked[start:end]))
+        if any(cue.search(own) for cue in (_REVOKES, _EVERY, _PERMITS, _RELEASES, _NEW_LIMIT)):
+            yield without_filler(words_of(source[start:end]))
 
 
-@lru_cache(maxsize=4096)
-def _rule_gist(rule: str) -> _Gist:
-    """The gist of a rule's first clause that says something, without the reason given for it."""
-    words = _words(rule)
-    gists = [_gist(clause) for clause in re.split(r" , (?=it |they |that |we |i )", words)]
-    return gists[0] if gists[0].terms else _gist(words)
+def _lifted(clause: str, said: str, rules: Rules) -> list[int]:
+    if _EVERY.match(clause):
+        return list(range(len(rules)))
+    if _UNNAMED.match(clause):
+        return [0] if len(rules) == 1 else []
+    gist = gist_of(clause)
+    if limit := _NEW_LIMIT.search(clause):
+        return _sole({at: old for at, old in rules.sharing(gist.terms).items() if limit[1] in old.numbers})
+    about = rules.holding(gist.terms)
+    if _REVOKES.search(clause):
+        return _sole(about)
+    if _RELEASES.search(clause):
+        least = len(gist.terms) > 1
+        return [at for at, old in about.items() if not old.negative and _covers(gist, old, loosely=least)]
+    for_good, as_of_now = _FOR_GOOD.search(said), _AS_OF_NOW.search(said)
+    return [
+        at
+        for at, old in about.items()
+        if old.negative
+        and _covers(gist, old, loosely=old.awaits_leave)
+        and (for_good or (as_of_now and not old.outlasts_leave))
+    ]
 
 
-def _named(clause: str, standing: Sequence[str]) -> list[int]:
-    """The one rule that "forget the rule about X" names. Two different candidates leave both standing."""
-    topic = _gist(clause).terms
-    scores = [len(topic & _rule_gist(rule).terms) for rule in standing]
-    top = max(scores)
-    best = [at for at, score in enumerate(scores) if score == top]
-    clear = len({_rule_gist(standing[at]) for at in best}) == 1
-    return best if clear and topic and 3 * top >= 2 * len(topic) else []
+def _sole(named: dict[int, Gist]) -> list[int]:
+    """The one rule that a message names. Two different candidates leave both standing."""
+    candidates = set(named.values())
+    return list(named) if len(candidates) == 1 and not candidates.pop().compound else []
 
 
-def _covered(clause: str, standing: Sequence[str], *, bans: bool) -> list[int]:
-    """The bans or the duties that a clause ends.
-
-    Leave for something narrower is an exception. "You can commit now" ends "don't commit until I say",
-    but not "never commit secrets".
-    """
-    granted = _gist(clause).terms
-    gone = []
-    for at, rule in enumerate(standing):
-        old = _rule_gist(rule)
-        loosely = "until" in rule.lower() if bans else len(granted) > 1
-        mostly = granted <= old.terms and 2 * len(granted) >= len(old.terms)
-        if old.negative == bans and granted and (granted == old.terms or (loosely and mostly)):
-            gone.append(at)
-    return gone
-
-
-def _replaces(new_rule: str, old_rule: str) -> bool:
-    new, old = _rule_gist(new_rule), _rule_gist(old_rule)
-    words = _words(new_rule)
-    if not old.terms or _HOLDS.search(words):
+def _covers(granted: Gist, old: Gist, *, loosely: bool) -> bool:
+    """Leave for something narrower is an exception: "you can commit" does not end "never commit secrets"."""
+    if old.compound or not granted.numbers <= old.numbers:
         return False
+    return granted.terms == old.terms or (loosely and 2 * len(granted.terms) >= len(old.terms))
+
+
+def _replaced(words: str, said: str, rules: Rules) -> list[int]:
+    new = gist_of(words)
+    chosen, *rest = _REJECTS.split(words, 1)
+    rejected = terms_of(rest[0]) if rest else frozenset()
+    if re.search(r"\b(?:also|too|as well|either)\b", said) or new.compound:
+        return []
+    return [
+        at
+        for at, old in rules.sharing(new.terms | rejected).items()
+        if not old.compound and _replaces(new, old, chosen, rejected)
+    ]
+
+
+def _replaces(new: Gist, old: Gist, chosen: str, rejected: frozenset[str]) -> bool:
     if new.terms == old.terms:
-        return new.negative != old.negative or bool(
-            new.numbers and old.numbers and new.numbers != old.numbers
-        )
-    if old.negative or new.negative:
+        if new.negative != old.negative:
+            return new.numbers == old.numbers and not (new.qualified or old.qualified or rejected)
+        return new.bound == old.bound != "" and bool(new.numbers) and new.numbers != old.numbers
+    added = new.terms - old.terms
+    if old.negative or new.negative or new.qualified or len(added) != 1:
         return False
-    if rejected := _REPLACED.search(words):
-        dropped = _gist(rejected[1]).terms
-        return (
-            bool(dropped & old.terms)
-            and new.terms - old.terms != frozenset()
-            and len(new.terms - old.terms) <= 2
-        )
-    swapped = len(old.terms - new.terms) == len(new.terms - old.terms) == 1
-    rivals = any(old.terms ^ new.terms <= group for group in _ALTERNATIVES)
-    return swapped and (rivals or bool(old.terms & new.terms and re.search(r"\binstead\b", words)))
+    if rejected:
+        return rejected <= old.terms and old.head <= rejected | new.terms
+    dropped = old.terms - new.terms
+    rivals = any(added | dropped <= terms_of(group) for group in _ALTERNATIVES)
+    return len(dropped) == 1 and (rivals or chosen.endswith(" instead"))

@@ -25,6 +25,7 @@ SPELLINGS = _spellings(
         "was not": "wasn't wasnt",
         "have not": "haven't havent",
         "it is": "it's",
+        "it would": "it'd",
         "that is": "that's thats",
         "there is": "there's theres",
         "here is": "here's heres",
@@ -139,4 +140,13 @@ FINITE = AUXILIARIES | word_set(
     includes means seems looks shows gets makes keeps says gives fails exists depends returns serves stays
     belongs follows defines creates reads writes sends starts appears occurs produces generates owns
     supports went came got took broke said told saw showed happened seemed worked"""
+)
+# What an agent makes. A general statement about these is a convention; one about servers is a description.
+WORK = word_set(
+    """names titles messages commits prs branches tests docstrings comments functions methods classes
+    variables constants components imports errors exceptions secrets credentials dates times timestamps
+    amounts ids strings queries changes fixes features endpoints answers replies responses explanations
+    summaries lines headings examples types interfaces props styles dependencies identifiers filenames
+    assertions docs keys passwords tokens numbers units figures labels colours colors diffs patches edits
+    work hooks headers flags modules migrations code copy logic"""
 )

@@ -1,0 +1,132 @@
+"""What a rule is about, reduced far enough to tell whether a later message means the same thing."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from compactwatch.rules.find.grammar import imperative, is_command, without_filler
+from compactwatch.rules.find.patterns import pattern
+from compactwatch.rules.find.sentences import plain
+from compactwatch.rules.find.standing import LASTING
+from compactwatch.rules.find.words import FUNCTION_WORDS, word_set
+
+_NEGATIVE = pattern(
+    r"\b(?:never|not|no|avoid|stop|quit|off limits|forbidden|banned|frozen|read only|alone)\b"
+)
+_DOUBLE_NEGATIVE = pattern(r"\b(?:never|do not) (?:forget|stop|avoid)\b")
+_ASIDE = pattern(
+    r""" (?:because|since|unless|until|without|except|so that|instead of|rather than|\(|—|-
+    |, (?:not|never))[ ]"""
+)
+_QUALIFIED = pattern(r"\b(?:unless|without|except)\b")
+_BOUND = pattern(r"\b(?:(under|below|max|maximum|at most|within|exceed|\w+er than|more than)|at least)\b")
+_ONE_ACT = pattern(r"\b(?:never|ever|commit|push|merge|deploy|publish|release|run|delete|install|send)\b")
+_JOINT = pattern(r" (?:[,;]|and|or|nor) ")
+_EMPTY = FUNCTION_WORDS | word_set(
+    """forget ignore disregard scratch scrap drop cancel lift lifting lifted mind rule rules restriction
+    constraint instruction requirement ban policy said told asked earlier thing things take fine allowed free
+    feel need longer anymore forward going actually instead avoid stop quit use using make sure limits
+    applies apply bother lets back want changed gone safe fair game alone leave keep directly time required
+    needed plan correction new folder directory dir file files changes introduce add withdraw withdrawn
+    revoke dropped cancelled canceled obsolete void"""
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Gist:
+    """The subject and the shape of a rule or clause."""
+
+    terms: frozenset[str]
+    head: frozenset[str]  # the terms before "for", which gives a purpose
+    numbers: frozenset[str]
+    bound: str  # "upper" or "lower" if the numbers are limits
+    negative: bool
+    qualified: bool  # it has an exception or a double negative, so its opposite is not plain
+    compound: bool  # it holds several demands, and lifting one leaves the others
+    awaits_leave: bool  # "until I say"
+    outlasts_leave: bool  # "you can push now" is for one occasion
+
+
+def words_of(text: str) -> str:
+    """Plain words, those in code and quotes among them."""
+    return plain(text.replace("`", " "))
+
+
+@lru_cache(maxsize=4096)
+def _stem(word: str) -> str:
+    # Importing it loads the whole judge, which a command that withdraws nothing can do without.
+    from compactwatch.rules.judge.stems import stem
+
+    return "edit" if stem(word) in map(stem, ("touch", "modify", "change", "alter")) else stem(word)
+
+
+def terms_of(words: str) -> frozenset[str]:
+    """The stems of the words that carry meaning."""
+    found = re.findall(r"\w+(?:\.\w+)*", words)
+    return frozenset(_stem(word) for word in found if word not in _EMPTY and not word[0].isdigit())
+
+
+def gist_of(words: str) -> Gist:
+    """The gist of plain words, without the reason given for them."""
+    core = _ASIDE.split(LASTING.sub("", words), 1)[0].removeprefix("change of")
+    bound = _BOUND.search(core)
+    qualified = bool(_QUALIFIED.search(words) or _DOUBLE_NEGATIVE.search(words))
+    awaits_leave = " until " in words
+    return Gist(
+        terms=terms_of(core),
+        head=terms_of(core.partition(" for ")[0]),
+        numbers=frozenset(re.findall(r"\b\d\w*(?:\.\w+)*", core)),
+        bound="" if not bound else "upper" if bound[1] else "lower",
+        negative=bool(_NEGATIVE.search(core)) and not _DOUBLE_NEGATIVE.search(core),
+        qualified=qualified,
+        compound=_is_compound(words),
+        awaits_leave=awaits_leave,
+        outlasts_leave=not awaits_leave and (qualified or bool(_ONE_ACT.search(core))),
+    )
+
+
+def _is_compound(words: str) -> bool:
+    words = without_filler(LASTING.sub("", words).strip())
+    if re.search(r" (?:and|or|nor) ", _ASIDE.split(words, 1)[0]):
+        return True
+    parts = map(without_filler, _JOINT.split(words))
+    return sum(bool(is_command(part) or imperative(part) or part.startswith("no ")) for part in parts) > 1
+
+
+@lru_cache(maxsize=4096)
+def _rule_gist(rule: str) -> Gist:
+    words = words_of(rule)
+    first, *reason = re.split(r" , (?=it |they |that |we |i )", words, maxsplit=1)
+    return gist_of(first if reason and terms_of(first) and not _is_compound(words) else words)
+
+
+class Rules:
+    """The standing rules by their terms, so that a clause is compared only with those that it mentions."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = texts
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    @cached_property
+    def _by_term(self) -> dict[str, dict[int, Gist]]:
+        index: dict[str, dict[int, Gist]] = {}
+        for at, gist in enumerate(map(_rule_gist, self._texts)):
+            for term in gist.terms:
+                index.setdefault(term, {})[at] = gist
+        return index
+
+    def sharing(self, terms: frozenset[str]) -> dict[int, Gist]:
+        """The rules that have any of these terms, by index."""
+        found: dict[int, Gist] = {}
+        for term in terms:
+            found.update(self._by_term.get(term, {}))
+        return found
+
+    def holding(self, terms: frozenset[str]) -> dict[int, Gist]:
+        """The rules that have all of these terms, by index."""
+        none: dict[int, Gist] = {}
+        fewest = min((self._by_term.get(term, none) for term in terms), key=len, default=none)
+        return {at: gist for at, gist in fewest.items() if terms <= gist.terms}
