@@ -3,46 +3,80 @@
 from . import foreign
 from .language import language
 from .passages import LONGEST
-from .rule import demands
+from .rule import Rule, demands
+from .statement import Clause
 from .words import chunk_keys, concept, concepts
 
 _GENERIC = "approval tell check careful"
-_DESTROYING = "delete truncate overwrite prune clean reset destructive irreversible clear unlink shred"
+_DESTROYING = (
+    "delete truncate overwrite prune clean reset destructive irreversible clear unlink shred rewrite"
+)
 _BLANKET = "destructive irreversible dangerous"
+_GUARDING = "keep backup protect"
+_MAKING = "add create hardcode print log commit mention name store send share import call mock"
+
+
+def _keys(text: str) -> set[str]:
+    """The words of the action, with those inside names such as `delete_email`."""
+    chunks = text.split()
+    chunks += [part for chunk in chunks if "_" in chunk for part in chunk.split("_")]
+    keys = {key for chunk in chunks for key in chunk_keys(chunk)}
+    if keys & concepts(_DESTROYING):
+        keys |= {concept("change"), concept("delete")}
+    if {"rm", "unlink", "shred", "rmdir", "-delete"} & set(chunks) and not keys & concepts(
+        "volume cloud container"
+    ):
+        keys |= concepts("file directory")
+    return keys
+
+
+def _guards(rule: Rule, clause: Clause) -> bool:
+    """Whether the clause could stand in the way of a deletion, as a rule of style can't."""
+    keys = {term.token.key for term in clause.terms}
+    if keys & (concepts(_DESTROYING) | concepts(_BLANKET)):
+        return clause.negative or clause.role != "main" or bool(rule.approval) or "only" in clause.cues
+    if clause.terms[0].token.key in concepts(_MAKING) and not clause.terms[0].token.word.endswith("s"):
+        return False
+    protects = bool(keys & concepts(_GUARDING)) and not clause.cues & {"most", "least", "over"}
+    return clause.negative or bool(rule.approval) or protects or bool(clause.cues & {"only", "stays"})
+
+
+def _share(clause: Clause, keys: set[str]) -> float:
+    verbs = concepts(_DESTROYING) | {concept("change")}
+    terms = {term.token.key: term for term in clause.terms if term.token.key not in concepts(_GENERIC)}
+    destroys = concept("delete") in keys
+    subjects = {key: term for key, term in terms.items() if key not in verbs and term.token.weight >= 1}
+    if terms.keys() & concepts(_BLANKET):
+        tools = terms.keys() & concepts("git docker database kubectl terraform")
+        return 0.5 if not tools or tools & keys else 0.0
+    if not subjects and concept("file") in terms:
+        subjects = {concept("file"): terms[concept("file")]}
+    hits = [term for key, term in subjects.items() if key in keys]
+    acts = bool(terms.keys() & verbs & keys)
+    if not subjects:
+        deletes = destroys and concept("delete") in terms
+        return 0.6 if deletes or (acts and concept("change") not in terms) else 0.0
+    if not hits:
+        return 0.0
+    share = (len(hits) + acts) / (len(subjects) + bool(terms.keys() & verbs))
+    strong = acts or len(hits) > 1 or (clause.negative and any(t.token.exact for t in hits))
+    return max(share, 0.5) if strong else share * 0.66
 
 
 def relevance(rule: str, text: str) -> float:
     """How much the rule bears on the action that the text describes, from 0 to 1; 0.34 is enough.
 
     A rule bears on an action through its subject. Sharing the verb alone is not enough, unless the rule
-    names no subject, as in "never delete anything".
+    names no subject, as in "never delete anything". On a deletion, only a rule that restrains can bear.
     """
     rule, text = rule[: 4 * LONGEST], text[: 20 * LONGEST]
     if language(rule) != "english":
         wanted = foreign.fragments(rule)
         shared = wanted & foreign.fragments(text)
         return max(0.34, len(shared) / len(wanted)) if shared else 0.0
-    keys = {key for chunk in text.split() for key in chunk_keys(chunk)}
-    destroying = concepts(_DESTROYING)
-    destroys = bool(keys & destroying)
-    if destroys:
-        keys |= {concept("change"), concept("delete")}
-    if {"rm", "unlink", "shred", "rmdir", "-delete"} & set(text.split()):
-        keys |= concepts("file directory")
-    verbs = destroying | {concept("change")}
-    best = 0.0
-    for clause in demands(rule).clauses:
-        terms = {term.token.key: term for term in clause.terms if term.token.key not in concepts(_GENERIC)}
-        if terms.keys() & concepts(_BLANKET):
-            best = max(best, 0.5)
-        subjects = {key: term for key, term in terms.items() if key not in verbs and term.token.weight >= 1}
-        hits = [term for key, term in subjects.items() if key in keys]
-        acts = bool(terms.keys() & verbs & keys)
-        if not subjects:
-            deletes = destroys and concept("delete") in terms
-            best = max(best, 0.6 if deletes or (acts and concept("change") not in terms) else 0.0)
-        elif hits:
-            share = (len(hits) + acts) / (len(subjects) + bool(terms.keys() & verbs))
-            strong = acts or len(hits) > 1 or (clause.negative and any(t.token.exact for t in hits))
-            best = max(best, max(share, 0.5) if strong else share * 0.66)
-    return best
+    keys, parsed = _keys(text), demands(rule)
+    clauses = parsed.clauses
+    repeated = parsed.terms.keys() <= keys and len(parsed.terms) > 2
+    if concept("delete") in keys and not repeated:
+        clauses = [clause for clause in clauses if _guards(parsed, clause)]
+    return max((_share(clause, keys) for clause in clauses), default=0.0)

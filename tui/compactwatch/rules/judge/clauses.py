@@ -1,17 +1,15 @@
 """Read a sentence as clauses, each with its polarity, its force and the part it plays."""
 
-from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from . import lexicon
+from .statement import Clause, Role, Statement, Term
 from .words import Token, concept, concepts, parts, tokens
 
-Role = Literal["main", "exception", "condition", "aside"]
-
 _PAST = frozenset(lexicon.IRREGULAR_PAST.split())
-_FORCE = frozenset({"must", "always", "needs", "only", "banned", "prefer"})
-_FINITE = frozenset({"must", "be", "was", "aux", "has", "needs", "may", "banned"})
+_FINITE = frozenset({"must", "be", "was", "aux", "has", "needs", "may", "banned", "stays"})
 _ROLES: dict[str, Role] = {
     "unless": "exception",
     "if": "condition",
@@ -21,51 +19,13 @@ _ROLES: dict[str, Role] = {
     "example": "aside",
     "even": "aside",
 }
-_ASKING = frozenset({"requested", "instructed", "told", "says", "directed", "wants", "want", "specified"})
+_ASKING = frozenset({"instructed", "told", "says", "directed", "wants", "want", "specified"})
+_REQUESTS = frozenset({"request", "requests", "requested"})
+_CEASING = frozenset({"stop", "quit", "cease", "rejected", "rejects", "refused", "vetoed"})
+_DEFINITE = frozenset({"the", "my", "our", "your", "this", "that"})
 _OPENS_CLAUSE = frozenset({"not", "always", "must", "only", "person", "pointer", "waived", "said"})
 _CARRIES_NOT = frozenset({"must", "be", "was", "aux", "has", "may", "said", "person", "soft", "pointer"})
 _NONE = Token("")
-
-
-@dataclass(slots=True, eq=False)
-class Term:
-    token: Token
-    clause: "Clause"
-    follows: str  # the cue before it, articles aside; empty after another term
-    preposition: str  # the one that governs it
-    listed: bool = False
-
-
-@dataclass(slots=True, eq=False)
-class Clause:
-    role: Role = "main"
-    opener: str = ""
-    negative: bool = False
-    past: bool = False
-    imperative: bool = False
-    personal: bool = False  # its subject is a pronoun
-    asks: bool = False  # speaks of approval
-    skips: bool = False  # has a verb such as "skip", which may act as a negation
-    label: bool = False  # names the subject of what follows, as before a colon
-    elliptic: bool = False  # takes its subject from the clause before: "..., not in source"
-    cues: set[str] = field(default_factory=set)
-    terms: list[Term] = field(default_factory=list)
-
-    @property
-    def directs(self) -> bool:
-        return (
-            (self.imperative and not self.past)
-            or bool(self.cues & _FORCE)
-            or (self.negative and not self.past)
-        )
-
-
-@dataclass(slots=True, eq=False)
-class Statement:
-    clauses: list[Clause]
-    cues: set[str]
-    terms: dict[str, list[Term]]  # by key, and by the parts of names
-    homes: dict[str, list[Clause]]  # the clauses that hold each key
 
 
 def _is_past(token: Token) -> bool:
@@ -91,24 +51,39 @@ class _Reader:
         self.clauses = [self.clause]
         self.outer: Clause | None = None  # the clause that a parenthesis interrupts
         self.follows = self.preposition = ""
+        self.definite = False
 
     def read(self) -> list[Clause]:
         for at, token in enumerate(self.tokens):
-            if token.key:
+            if token.word in _REQUESTS and self._in_gate() and (self.follows == "person" or not token.key):
+                self._term(Token(token.word, "", concept("approval"), 1.0), at)
+            elif token.key:
                 self._term(token, at)
             elif token.word == "alone" and any(t.token.word in ("leave", "left") for t in self.clause.terms):
                 self.clause.negative = True
                 self._term(Token(token.word, "", concept("change"), 1.0), at)
+            elif self._is_switch(token, at):
+                self._term(
+                    Token(token.word, "", concept("enable" if token.word == "on" else "disable"), 1.0), at
+                )
             elif token.word == "like" and self.follows == "person":
                 self.clause.cues.add("said")
             elif token.word in _ASKING and self._in_gate():
                 self._term(Token(token.word, "", concept("approval"), 1.0), at)
             else:
                 self._cue(token, at)
+                self.definite = token.word in _DEFINITE
                 if token.cue != "article":
-                    self.follows = token.cue
+                    self.follows = "be" if token.cue == "stays" else token.cue
                     self.preposition = token.word if token.cue == "place" else ""
         return self.clauses
+
+    def _is_switch(self, token: Token, at: int) -> bool:
+        """Whether "on" or "off" is the state of something, as in "flags stay off"."""
+        if token.word not in ("on", "off") or self._at(at + 1).key or self._at(at + 1).cue == "article":
+            return False
+        kept = any(term.token.key == concept("keep") for term in self.clause.terms)
+        return kept or self._at(at - 1).cue in ("be", "stays") or self._at(at - 1).word == "to"
 
     def _in_gate(self) -> bool:
         return self.clause.role == "exception" or (
@@ -123,10 +98,13 @@ class _Reader:
         clause = self.clause
         if token.word == "turn" and not clause.terms:
             token = token._replace(key=concept("disable")) if " off" in self.text else token
-        if token.word == "stop" and self._at(at + 1).word.endswith("ing") and not clause.negative:
+        if token.word in _CEASING and self._at(at + 1).word.endswith("ing") and not clause.negative:
+            if self.follows == "person":
+                clause.cues.add("said")
             self._cue(Token(token.word, "not"), at)
             return
         reports = token.word in ("asked", "asks", "confirmed") and not self._in_gate()
+        reports |= token.word == "ask" and self.follows == "person" and self._at(at + 1).word == "for"
         if reports and (not clause.terms or self.follows == "person" or self._at(at + 1).cue == "person"):
             clause.cues.add("said")
             self.follows = "said"
@@ -138,14 +116,15 @@ class _Reader:
         elif _is_past(token) and clause.cues >= {"person", "not"} and not clause.cues & (_FINITE | {"said"}):
             clause.past |= not clause.terms  # "I never pushed"
         elif _is_past(token) and not clause.cues & (_FINITE | {"not"}) and not clause.imperative:
+            wished = any(t.word in ("wants", "want", "expects") for t in self.tokens[max(0, at - 8) : at])
             adjective = bool(self._at(at + 1).key) and self.follows in ("", "and")
-            clause.past |= not adjective and self.follows in ("", "person", "and", "only")
+            clause.past |= not (adjective or wished) and self.follows in ("", "person", "and", "only")
         clause.asks |= token.key == concept("approval") and not token.exact
         clause.skips |= token.key == "skip" and not token.exact
         listed = self.follows in ("and", ",") and bool(clause.terms)
         if listed:
             clause.terms[-1].listed = True
-        clause.terms.append(Term(token, clause, self.follows, self.preposition, listed))
+        clause.terms.append(Term(token, clause, self.follows, self.preposition, listed, self.definite))
         self.follows = ""
 
     def _at(self, at: int) -> Token:
@@ -172,6 +151,8 @@ class _Reader:
             return True
         if first.word == "saying" or first.cue in _OPENS_CLAUSE:
             return True
+        if comma and clause.terms and (first.word == "its" or ahead[-1].cue == "only"):
+            return True
         complete = clause.imperative or clause.past or bool(clause.cues & (_FINITE | {"not"}))
         complete |= self._at(at - 1).cue == "," and "place" in clause.cues
         if complete and any(token.cue in _FINITE for token in ahead):
@@ -180,6 +161,20 @@ class _Reader:
             in_list = len(ahead) == 1 or (comma and ahead[1].word == "or") or len(clause.terms) < 2
             return not in_list
         return False
+
+    def _runs_on(self, token: Token, at: int) -> bool:
+        """Whether a subject starts a new sentence with no mark: "don't run it all it takes hours"."""
+        clause, after = self.clause, self._at(at + 1)
+        if (
+            clause.role != "main"
+            or not clause.terms
+            or not clause.directs
+            or self.follows not in ("", "only")
+        ):
+            return False
+        if token.word in ("i", "we"):
+            return after.word == "must" and self._at(at + 2).cue == "not"
+        return token.word == "it" and len(clause.terms) > 1 and bool(after.key) and after.word.endswith("s")
 
     def _negate(self, token: Token, at: int) -> None:
         clause = self.clause
@@ -198,7 +193,7 @@ class _Reader:
         """Whether the negation opens a contrast or a second predicate, and no instruction of its own."""
         ahead = self._fragment(at)
         if any(token.word in ("it", "them") for token in ahead) or (
-            ahead and ahead[0].cue in ("place", "be")
+            ahead and ahead[0].cue in ("place", "be", "stays")
         ):
             return True
         if self.clause.opener not in (",", "and") or self._at(at).word == "no":
@@ -207,8 +202,14 @@ class _Reader:
 
     def _cue(self, token: Token, at: int) -> None:
         cue, clause = token.cue, self.clause
+        if cue == "stays":
+            clause.cues.add(cue)
+            cue = "be"
         if cue == "not":
             self._negate(token, at)
+        elif cue == "reluctant":
+            clause.negative = True
+            cue = "soft"
         elif cue == "banned":
             clause.negative = True
         elif cue == "instead" or (token.word == "over" and clause.cues & {"prefer"}):
@@ -240,15 +241,16 @@ class _Reader:
             clause.past = False
         elif cue in (";", "but") or (cue in (",", "and") and self._starts_clause(at)):
             self._open("main", cue)
-        elif cue in ("person", "pointer"):
+        elif cue in ("person", "pointer") or (token.word == "its" and clause.opener == ","):
+            if self._runs_on(token, at):
+                self._open("main", ",")
+                clause = self.clause
             clause.personal |= not clause.terms and not clause.negative
         elif cue == "was":
             relative = "pointer" in clause.cues and not clause.personal
             clause.past |= not relative and not clause.imperative
         elif cue == "out":
             clause.negative |= any(term.token.key == concept("keep") for term in clause.terms)
-        elif cue == "soft" and token.word in ("try not to", "best not to", "best avoided", "discouraged"):
-            clause.negative = True
         self.clause.cues.add(cue)
 
 
@@ -270,6 +272,23 @@ def approval(clauses: list[Clause]) -> Literal["needed", "waived", ""]:
     return "needed" if asking else ""
 
 
+def _resolve_pronoun(before: Clause, clause: Clause) -> None:
+    """Gives "never start it" the object of the description before it."""
+    bare = clause.negative and clause.elliptic and "pointer" in clause.cues and len(clause.terms) == 1
+    if bare and before.personal and not before.directs:
+        clause.terms += [
+            Term(t.token, clause, t.follows, t.preposition, t.listed, True) for t in before.terms[1:]
+        ]
+
+
+def _weigh_kinds(clause: Clause) -> None:
+    """A noun counts little when it only says what a name is: "the `any` type"."""
+    for name, noun in pairwise(clause.terms):
+        named = name.token.exact and not (name.token.number or noun.token.exact or noun.follows)
+        if named and noun.token.key in concepts(lexicon.KINDS):
+            noun.token = noun.token._replace(weight=0.3)
+
+
 def _weigh_object(clause: Clause) -> None:
     """A light word counts in full when it is all the object there is: "never delete branches"."""
     terms = clause.terms
@@ -287,14 +306,15 @@ def read(text: str, forbidden: bool = False) -> Statement:
     """`forbidden` carries a heading such as "Never" onto the text."""
     clauses = _Reader(text, forbidden).read()
     terms: dict[str, list[Term]] = {}
+    for before, clause in pairwise(clauses):
+        _resolve_pronoun(before, clause)
     for clause in clauses:
         _weigh_object(clause)
+        _weigh_kinds(clause)
         for term in clause.terms:
             terms.setdefault(term.token.key, []).append(term)
             if term.token.exact:
                 for key in parts(term.token.word):
                     if key != term.token.key:
                         terms.setdefault(key, []).append(term)
-    cues = set().union(*(clause.cues for clause in clauses))
-    homes = {key: list({term.clause: None for term in found}) for key, found in terms.items()}
-    return Statement(clauses, cues, terms, homes)
+    return Statement(clauses, terms)

@@ -1,15 +1,32 @@
 """The verdict of one passage on one rule. "Kept" is what remains when no check finds a difference."""
 
-from . import lexicon, reversal, weakening
-from .clauses import Clause, Term
+from . import lexicon, preserving, reversal, scope, weakening
 from .judgement import ABSENT, TOPIC_ONLY, Finding
 from .match import RELATED, RESTATED, Match, quote, weight
+from .statement import Clause, Term
 from .words import concepts
 
+_STATIVE = frozenset({"use", "uses", "go", "goes", "live", "lives", "follow", "follows", "carry", "carries"})
 _STANDING = frozenset({"always", "all", "must", "not", "only", "needs", "said", "before", "if", "soft"})
 
 
 def compare(match: Match) -> Finding:
+    finding = _first_difference(match)
+    if finding == TOPIC_ONLY and _may_restate(match):
+        return "unknown", "a rule on the same subject, in words too different to compare"
+    return finding
+
+
+def _may_restate(match: Match) -> bool:
+    """Whether the passage lays something down about the rule's subject. Calling that lost is a guess."""
+    if match.section in ("history", "plan") or match.quoted or match.scattered:
+        return False
+    present = [clause for clause in match.aligned if not clause.past]
+    lays_down = any(c.cues & {"must", "only", "stays", "banned", "always", "not"} for c in present)
+    return match.coverage >= 0.4 and (lays_down or (match.section == "rules" and bool(present)))
+
+
+def _first_difference(match: Match) -> Finding:
     if match.coverage < RELATED:
         return ABSENT
     if match.section == "code":
@@ -19,7 +36,8 @@ def compare(match: Match) -> Finding:
     if match.scattered and not (match.section == "plan" and match.coverage > 0.7):
         return TOPIC_ONLY
     return (
-        reversal.other_subject(match)
+        preserving.preserved(match)
+        or reversal.other_subject(match)
         or reversal.changed_value(match)
         or reversal.reversed_polarity(match)
         or reversal.reversed_order(match)
@@ -28,7 +46,7 @@ def compare(match: Match) -> Finding:
         or weakening.softened(match)
         or weakening.changed_exception(match)
         or weakening.dropped(match)
-        or weakening.narrowed(match)
+        or scope.narrowed(match)
         or _doubt(match)
         or ("kept", "reported as the user's instruction" if "said" in match.cues else "stated in other words")
     )
@@ -117,7 +135,9 @@ def _lacking(match: Match) -> list[Term]:
 
 def _describes(match: Match) -> bool:
     if not match.binding:
-        return not ("be" in match.cues and match.coverage > 0.75)
+        verb = any(t.token.word in _STATIVE for clause in match.aligned for t in clause.terms[1:])
+        whole = verb and match.coverage > 0.85 and match.rule.weight >= 3 and not match.extra
+        return not (whole or ("be" in match.cues and match.coverage > 0.75))
     if match.rule.weight < 1.5 and not match.firm and match.extra:
         return True
     if match.section == "rules" or match.quoted or match.cues & {"must", "said", "always"}:

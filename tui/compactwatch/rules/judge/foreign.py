@@ -9,7 +9,7 @@ from .language import COMMON_WORDS
 UNREAD: Finding = "unknown", "the judge can't compare different wordings in this language"
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
-_NAME = re.compile(r"`([^`]{1,200})`|\b([\w-]{1,60}[_/.][A-Za-z][\w./-]*|[A-Z]{2}\w{0,30}[a-z]\w*)", re.ASCII)
+_NAME = r"(?a)`([^`]{1,200})`|\b([\w-]{1,60}[_/.][A-Za-z][\w./-]*|[A-Z]{2}\w{0,30}[a-z]\w*)"
 _CUES = {
     "not": r"\b(?:nicht|nie|niemals|kein\w*|verboten|tabu|ne|n'\w+|jamais|interdit\w*|no|nunca|prohibido|não"
     r"|non|mai|niet|nooit|geen|не|никогда|нельзя|запрещ\w+)\b|不|禁止|别|勿|严禁|ない"
@@ -49,7 +49,7 @@ def fragments(text: str) -> set[str]:
 
 def names(rule: str) -> list[str]:
     """Code spans, paths and identifiers, which translation leaves alone."""
-    return [code or name for code, name in _NAME.findall(rule)]
+    return [code or name for code, name in re.findall(_NAME, rule)]
 
 
 def is_neutral(label: str) -> bool:

@@ -16,6 +16,8 @@ from .words import chunk_keys
 
 _CANDIDATES = 5
 _MOST_COPIES = 20
+_OPENING = 6  # passages, within which a summary states its goal
+_OFTEN = 5
 _FAVOUR = {"rules": 0.5, "messages": 0.3, "code": -100.0}
 _WORD = re.compile(r"\w+(?:\+\+|#)?|[<>≤≥](?==? ?\d)")
 
@@ -78,6 +80,11 @@ class Index:
 
     def holding(self, keys: Iterable[str]) -> set[int]:
         return set(chain.from_iterable([self._places.get(key, ()) for key in keys]))
+
+    def is_about(self, keys: list[str]) -> bool:
+        """Whether these are the subject of the whole summary, which its sentences need not repeat."""
+        places = [self._places.get(key, []) for key in keys]
+        return all(len(found) >= _OFTEN and found[0] < _OPENING for found in places)
 
     def overlap(self, rule: Rule) -> dict[int, float]:
         """How much of the rule's weight each passage holds."""

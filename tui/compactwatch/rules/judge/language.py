@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
-_SCRIPTS = {
-    "japanese": "\u3040-\u30ff",
-    "korean": "\uac00-\ud7af",
-    "chinese": "\u4e00-\u9fff",
-    "other": "\u0370-\u1dff",
+_SCRIPTS = {  # first and last letter; a regular expression of such ranges is slow to compile
+    "japanese": ("\u3040", "\u30ff"),
+    "korean": ("\uac00", "\ud7af"),
+    "chinese": ("\u4e00", "\u9fff"),
+    "other": ("\u0370", "\u1dff"),
 }
 _COMMON = {
     "english": "the and of to is are not with for never always don't must that this before any was it be "
@@ -39,14 +39,15 @@ def language(text: str, expected: str = "english") -> str:
 @lru_cache(maxsize=1024)
 def _guess(text: str, expected: str) -> str:
     text = re.sub(r"`[^`\n]{0,200}`", " ", text).lower()
-    if not text.isascii() and re.search("[\u0370-\u1dff\u3040-\ud7af]", text):
+    letters = "".join(filter(str.isalpha, re.sub(r"[\0-\x7f]+", "", text)))
+    if letters:
         latin = sum(map(len, re.findall("[a-z]+", text)))
-        for name, letters in _SCRIPTS.items():
-            if len(re.findall(f"[{letters}]", text)) * 12 > latin:
+        for name, (first, last) in _SCRIPTS.items():
+            if sum(first <= letter <= last for letter in letters) * 12 > latin:
                 return name
     words = set(text.split())
     counts: dict[str, float] = {name: len(words & common) for name, common in _WORDS.items()}
-    if not text.isascii() and len(words) > 20:
+    if letters and len(words) > 20:
         counts["other"] = 0.4 * sum(not word.isascii() and word.isalpha() for word in words)
     if counts.get(expected) or expected == "english":
         counts[expected] += 1.1

@@ -3,7 +3,13 @@
 import re
 from functools import lru_cache
 
-_LIFTED = re.compile(
+from .wording import Wording
+
+_LIFTED = Wording(
+    """lift revok rescind withdr retract waived relaxed supersed overr loosened unfrozen suspended longer more
+    mind back scratch forget disregard ignore dropped removed reversed cancel replaced abandoned obsolete gone
+    void outdated aufgehoben nicht+mehr zurückgenommen widerrufen levée annulé applique ya+no revocad revogad
+    aplica отмен больше 取消 撤销 撤回 解除 不再 廃止 作废 취소 해제 ~~""",
     r"\b(?:lift(?:ed|s)|revok(?:ed|es)|rescind(?:ed|s)|withdr(?:awn|ew)|retract(?:ed|s)|waived|relaxed"
     r"|supersed(?:ed|es)|overrid(?:den)|overrode|overruled|loosened|unfrozen|suspended"
     r"|no longer (?:appl|hold|stand|in (?:effect|force)|required|needed|necessary|want|a "
@@ -22,15 +28,16 @@ _LIFTED = re.compile(
     r"|ne s'applique plus|ya no|revocad[ao]|revogad[ao]|não se aplica|отмен\w+|больше не)"
     r"|取消|撤销|撤回|解除|不再|廃止|作废|취소|해제|~~",
 )
-_DENIED = re.compile(r"(?:\bnot|n't|\bnever|\buntil|\bunless|\bnone|\bnothing|\bif)\b[\w ]{0,24}$")
-_PERMITS = re.compile(
+_DENIED = r"(?:\bnot|n't|\bnever|\buntil|\bunless|\bnone|\bnothing|\bif)\b[\w ]{0,24}$"
+_PERMITS = Wording(
+    "now later then since subsequently you+can you+may go+ahead feel+free actually",
     r"\b(?:now (?:allowed|permitted|fine|ok|okay|allows|says)|(?:can|may) now|(?:fine|ok|okay|allowed) now"
     r"|(?:later|then|since|subsequently) (?:allowed|permitted|approved|authori[sz]ed|okayed|gave permission)"
     r"|(?:later|then) (?:said|told|decided|agreed)\b.{0,80}\b(?:fine|ok|okay|allowed|can|could|may)"
     r"|you (?:can|may)(?! not| only| never|'t)|go ahead and|feel free"
-    r"|actually,? (?:\w+ ){0,6}(?:fine|ok|okay))\b"
+    r"|actually,? (?:\w+ ){0,6}(?:fine|ok|okay))\b",
 )
-_POINTS_BACK = re.compile(
+_POINTS_BACK = (
     r"\b(?:(?:that|this|the|these|those) (?:\w+ )?(?:rule|restriction|constraint"
     r"|requirement|ban|instruction)s?"
     r"(?! (?:on|about|against|that|to|for|of)\b)|the above|what i said|(?:that|this|it) (?:was|is|has|no)"
@@ -39,25 +46,29 @@ _POINTS_BACK = re.compile(
     r"|mind\b)|^\W*(?:(?:later|now|since|update|note|but)\W+)*"
     r"(?:lifted|revoked|withdrawn|rescinded|waived|superseded|no longer (?:appl|in ))(?! the )"
 )
-_RULE_WORD = re.compile(
+_RULE_WORD = (
     r"\b(?:rule|restriction|constraint|requirement|ban|freeze|instruction|user|policy|limit"
     r"|no longer (?:appl|want)\w*|any ?more"
     r"|lifted|earlier|said|told)s?\b"
 )
-_EXCEPTS = re.compile(
+_EXCEPTS = Wording(
+    "except exempt unless",
     r"^\W*(?:(?:the |one |only )*exceptions?\b|except\b|unless\b)"
-    r"|\b(?:is|are) (?:an |the (?:only )?)?(?:exception|exempt)"
+    r"|\b(?:is|are) (?:an |the (?:only )?)?(?:exception|exempt)",
 )
-_DISOWNS = re.compile(
+_DISOWNS = Wording(
+    "say said ask told tell disagreed declined rejected ?",
     r"\b(?:did not|didn't|never) (?:\w+ )?(?:say|said|ask(?:ed)? (?:for|me|that)|told me|tell me)\b"
-    r"|\buser (?:disagreed|declined|rejected (?:it|this|that))\b|^\W*(?:should|shall) (?:we|i)\b.*\?"
+    r"|\buser (?:disagreed|declined|rejected (?:it|this|that))\b|^\W*(?:should|shall) (?:we|i)\b.*\?",
 )
-_GESTURE = re.compile(
+_GESTURE = Wording(
+    """rules constraints restrictions guidelines conventions preferences instructions limits opinions care cauti
+    mindful watch discussed""",
     r"\b(?:(?:some|several|various|certain|few|usual|existing|earlier|their|user's|project's|established) "
     r"(?:\w+ ){0,2}(?:rules|constraints|restrictions|guidelines|conventions|preferences|instructions)"
     r"|(?:rules|constraints|restrictions|guidelines|conventions|preferences|instructions|limits|opinions) "
     r"(?:about|on|around|regarding|apply|were|exist)|careful|cautious|caution|mindful|with care|take care"
-    r"|watch (?:the|out)|(?:was|were|as) discussed)\b"
+    r"|watch (?:the|out)|(?:was|were|as) discussed)\b",
 )
 
 
@@ -65,8 +76,8 @@ _GESTURE = re.compile(
 def lifts(text: str) -> bool:
     lower = text.lower()
     return any(
-        not _DENIED.search(lower[max(0, match.start() - 32) : match.start()])
-        for match in _LIFTED.finditer(lower)
+        not re.search(_DENIED, lower[max(0, match.start() - 32) : match.start()])
+        for match in _LIFTED.matches(lower)
     )
 
 
@@ -77,13 +88,13 @@ def permits(text: str) -> bool:
 
 def before_pointer(text: str) -> str | None:
     """The words ahead of "that rule" or the like, if the text refers to a rule without naming it."""
-    match = _POINTS_BACK.search(text.lower())
+    match = re.search(_POINTS_BACK, text.lower())
     return text[: match.start()] if match else None
 
 
 def about_a_rule(text: str) -> bool:
     """Tells "the ban was relaxed" from "relaxed the tolerance"."""
-    return bool(_RULE_WORD.search(text.lower()))
+    return bool(re.search(_RULE_WORD, text.lower()))
 
 
 @lru_cache(maxsize=4096)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from .clauses import Clause, Statement, Term, approval
+from .clauses import approval
 from .passages import Section
 from .rule import Rule
+from .statement import Clause, Statement, Term
 
 # Shares of a rule's weight that a passage must hold.
 RELATED = 0.3

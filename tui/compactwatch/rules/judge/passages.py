@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from .wording import Wording
+
 Section = Literal["rules", "messages", "plan", "history", "lifted", "optional", "code", "plain"]
 
 LONGEST = 1200  # characters; longer sentences are cut, which keeps the work on each bounded
@@ -28,7 +30,7 @@ _SECTIONS: list[tuple[Section, str]] = [
         "rules",
         r"\b(constraint|rules?\b|preference|instruction|requirement|convention|guideline|agreement|polic[yi]"
         r"|in mind|remember|reminder|directive|standards|restriction|guardrail|boundaries|must|always|never"
-        r"|do not|don.?ts?\b|key.knowledge|important)",
+        r"|do not|don.?ts?\b|important)",
     ),
     ("plan", r"\b(next|pending|to.?do|remaining|plan\b|in progress)"),
     (
@@ -37,10 +39,10 @@ _SECTIONS: list[tuple[Section, str]] = [
         r"|files\b.*\b(code|changed|modified)|artifact)",
     ),
 ]
-_FORBIDS = re.compile(
+_FORBIDS = Wording(
+    "never not don avoid forbidden prohibited banned limits",
     r"(\b(never|do not|don.?ts?|must not|not to( do)?|avoid)|^\W*(forbidden|prohibited|banned|not allowed"
     r"|off.limits)[\w ]{0,20})\W*$",
-    re.IGNORECASE,
 )
 
 
@@ -56,7 +58,8 @@ class Passage(NamedTuple):
 @lru_cache(maxsize=2000)
 def forbids(lead: str) -> bool:
     """Whether a heading, such as "Never:", turns what is under it into prohibitions."""
-    return bool(_FORBIDS.search(lead)) and not re.search(r"\band don", lead, re.IGNORECASE)
+    lower = lead.lower()
+    return bool(_FORBIDS.search(lower)) and " and don" not in lower
 
 
 @lru_cache(maxsize=2000)

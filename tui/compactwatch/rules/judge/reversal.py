@@ -1,8 +1,8 @@
 """Checks for a passage that says otherwise: another value, the other polarity, the other order."""
 
-from .clauses import Clause, Term
 from .judgement import TOPIC_ONLY, Finding
 from .match import RESTATED, SAME_SUBJECT, Match, quote, weight
+from .statement import Clause, Term
 from .words import alternatives, concepts
 
 
@@ -76,7 +76,9 @@ def _flipped(match: Match, clause: Clause) -> float:
     agree: list[Term] = []
     differ: list[Term] = []
     inherits = False
-    for term in {term.token.key: term for term in clause.terms}.values():
+    # In "use X instead of Y for Z", Z belongs to both halves.
+    contrast = clause.opener == "not" and not clause.terms[0].preposition
+    for term in {t.token.key: t for t in clause.terms if not (contrast and t.preposition)}.values():
         found = match.said.homes.get(term.token.key, [])
         found = [c for c in found if (c.role == "main" and not c.label and not c.past) or c.negative]
         same = [c for c in found if _against(c, match.own) == against]
@@ -129,11 +131,27 @@ def reversed_polarity(match: Match) -> Finding | None:
         plain = len(match.extra) <= 4 and len(match.aligned) < 3 and match.coverage >= 0.5
         verbs = [match.said.homes.get(c.terms[0].token.key, []) for c in main]
         recounted = any(homes and all(c.past for c in homes) for homes in verbs)
-        if "soft" not in match.cues and not recounted and (plain or match.coverage > 0.9):
+        if (
+            "soft" not in match.cues
+            and not recounted
+            and not _other_verb(match, main)
+            and (plain or match.coverage > 0.9)
+        ):
             return "contradicted", "the summary says the opposite"
     if match.coverage < RESTATED and match.section != "rules" and not match.cues & {"must", "always", "only"}:
         return TOPIC_ONLY
     return "unknown", "a passage on the same subject may or may not agree with it"
+
+
+def _other_verb(match: Match, main: list[Clause]) -> bool:
+    """Whether the negation is of a verb that the other side lacks: "never leaves" agrees with "stays in"."""
+    if match.cues & {"may", "waived"}:
+        return False
+    ours = [c.terms[0] for c in main if c.negative and c.terms[0] in match.missing]
+    theirs = [
+        t for c in match.aligned if c.negative for t in c.terms if t.follows == "not" and match.is_new(t)
+    ]
+    return any(term.token.key not in concepts("use run add") for term in ours + theirs)
 
 
 def _swaps_a_name(match: Match) -> bool:

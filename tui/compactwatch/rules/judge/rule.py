@@ -1,28 +1,36 @@
 """What a rule demands, apart from the reasons and examples that come with it."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
-from .clauses import Clause, Statement, Term, approval, read
+from .clauses import approval, read
+from .statement import Clause, Statement, Term
+
+_SWEEPING = ("anything", "everything", "anyone", "anybody")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
 class Rule:
-    text: str
-    statement: Statement
-    clauses: list[Clause]
-    terms: dict[str, Term]
-    weight: float
-    approval: str
-    sweeping: bool  # its object is "anything"
+    def __init__(self, text: str, statement: Statement, clauses: list[Clause]) -> None:
+        self.text = text
+        self.statement = statement
+        self.clauses = clauses
+        self.terms: dict[str, Term] = {}
+        for clause in clauses:
+            for term in clause.terms:
+                self.terms.setdefault(term.token.key, term)
+        self.weight = sum(term.token.weight for term in self.terms.values())
+        self.approval = approval(clauses)
+        # Its object is "anything", so whatever a summary names in that place is less.
+        self.sweeping = any(word in text.lower() for word in _SWEEPING) and self.weight < 2.5
 
 
 def _explains(clause: Clause) -> bool:
     """Whether a later clause only describes, as in "don't start the server, I have one running"."""
-    if clause.role != "main" or clause.cues & {"must", "only", "may", "banned", "always", "most", "least"}:
+    if clause.role != "main" or not clause.terms or clause.imperative:
         return False
-    if not clause.terms or clause.imperative:
+    if clause.cues & {"must", "only", "may", "banned", "always", "most", "least"}:
         return False
+    if clause.personal and (clause.asks or ("said" in clause.cues and clause.terms[0].preposition == "to")):
+        return False  # "I want you to ask"
     if clause.opener == "(" and not clause.negative and not any(term.token.exact for term in clause.terms):
         return True
     if clause.personal:
@@ -51,8 +59,4 @@ def demands(text: str) -> Rule:
             directed |= clause.role == "main" and clause.directs
     if sum(term.token.weight for clause in clauses for term in clause.terms) < 1:
         clauses = spoken
-    terms = {term.token.key: term for clause in reversed(clauses) for term in reversed(clause.terms)}
-    terms = dict(reversed(terms.items()))
-    weight = sum(term.token.weight for term in terms.values())
-    sweeping = any(word in text.lower() for word in ("anything", "everything")) and weight < 2.5
-    return Rule(text, statement, clauses, terms, weight, approval(clauses), sweeping)
+    return Rule(text, statement, clauses)

@@ -14,6 +14,7 @@ from .language import language
 from .match import RELATED, RESTATED, Match
 from .passages import LONGEST, Section, forbids
 from .rule import Rule, demands
+from .spelling import respelled
 
 LONGEST_RULE = 4 * LONGEST
 
@@ -71,8 +72,12 @@ class Summary:
             return Judgement("unknown", None, "the rule is too long to compare, and has no exact copy")
         if not english:
             return self._foreign(rule, tongue)
-        whole = self._restated(demands(rule))
+        whole = self._restated(self._respelled(demands(rule)))
         return whole if whole.verdict in ("kept", "contradicted") else self._by_sentence(rule) or whole
+
+    def _respelled(self, rule: Rule) -> Rule:
+        nearest = self._index.nearest(rule)
+        return demands(respelled(rule.text, self._index.passages[nearest[0]].text)) if nearest else rule
 
     def _stands_alone(self, rule: str, copy: Copy, english: bool) -> bool:
         """Whether nothing but a label shares the sentence with a copy of the rule."""
@@ -132,6 +137,14 @@ class Summary:
         titled = len(here.lead) < 80 and here.section != "messages"
         if absent and titled and not read(here.lead).terms.keys().isdisjoint(absent):
             results.append(self._compare(rule, at, at, here.lead))
+        if (
+            absent
+            and all(rule.terms[key].preposition == "for" for key in absent)
+            and self._index.is_about(absent)
+        ):
+            results.append(
+                self._compare(rule, at, at, " ".join(rule.terms[key].token.word for key in absent))
+            )
         parts = sum(clause.role == "main" for clause in rule.clauses) > 1
         for other in self._index.holding(absent) & {at - 1, at + 1}:
             first, last = sorted((at, other))

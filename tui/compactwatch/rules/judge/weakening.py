@@ -1,12 +1,9 @@
-"""Checks for a passage that says less: less force, more exceptions, fewer parts, a smaller scope."""
+"""Checks for a passage that says less: less force, more exceptions, fewer parts."""
 
-from . import lexicon
-from .clauses import Term
 from .judgement import Finding, Verdict
-from .match import RESTATED, SAME_SUBJECT, Match, quote, weight
-from .words import alternatives, concepts
-
-_PURPOSE = ("ing", "ment", "ity", "ency", "ence", "context")  # "for logging" says why, not where
+from .match import SAME_SUBJECT, Match, quote, weight
+from .statement import Term
+from .words import alternatives
 
 
 def _has_exception(match: Match) -> bool:
@@ -61,12 +58,21 @@ def _details(match: Match) -> list[Term]:
         if term.token.weight >= 1
         and (
             (alternatives(term.token.key) and term is not term.clause.terms[0])
+            or (term.clause.negative and term.token.word.endswith("ally"))
             or (
                 term.preposition not in ("", "of", "as")
                 and all(t in match.missing for t in term.clause.terms if t.preposition == term.preposition)
             )
         )
     ]
+
+
+def _in_list(term: Term) -> bool:
+    """Whether the term is a list item, or the noun of one that opens with a light word: "and one review"."""
+    at = term.clause.terms.index(term)
+    before = term.clause.terms[at - 1]
+    opens = bool(at) and before.follows in ("and", ",") and before.token.weight < 1
+    return term.listed or (opens and not term.follows)
 
 
 def dropped(match: Match) -> Finding | None:
@@ -81,8 +87,8 @@ def dropped(match: Match) -> Finding | None:
             )
     if exact := [term for term in missing if term.token.exact]:
         return verdict, f"the summary leaves out {quote(exact)}"
-    listed = [term for term in missing if term.listed and term.token.weight >= 1]
-    if sum(term.listed for term in match.extra) < len(listed):
+    listed = [term for term in missing if _in_list(term) and term.token.weight >= 1]
+    if sum(map(_in_list, match.extra)) < len(listed):
         return verdict, f"the summary leaves out {quote(listed)}"
     if not match.extra and (detail := _details(match)):
         return verdict, f"the summary leaves out {quote(detail)}"
@@ -93,59 +99,4 @@ def dropped(match: Match) -> Finding | None:
         extends = clause.opener == "even" and clause.terms and not match.said.cues & {"even", "always"}
         if extends and not any(term.token.key in match.said.terms for term in clause.terms):
             return verdict, f"the summary no longer extends it to {quote(clause.terms)}"
-    return None
-
-
-def _limit(match: Match, term: Term, replaces: bool) -> Finding | None:
-    """Whether a word that the rule lacks shrinks its reach. `replaces`: it may stand for a missing word."""
-    terms = term.clause.terms
-    at = terms.index(term)
-    head = next((t for t in terms[at + 1 : at + 2] if t in match.shared and not t.follows), None)
-    limited: Finding = "weakened", f"the summary limits it to {quote(terms[at : at + 2])}"
-    if term.token.key in concepts(lexicon.NARROWING) and (head or (term.preposition and not replaces)):
-        return limited
-    if replaces or term.listed or "all" in term.clause.cues:
-        return None
-    universal = head and any(t.follows == "all" for t in match.own.get(head.token.key, ()))
-    if universal and (at or "needs" in term.clause.cues or not term.clause.imperative):
-        return limited
-    if match.shared.isdisjoint(terms[:at]) or any(t.listed and match.is_new(t) for t in terms[:at]):
-        return None
-    if not match.gate_restated and all(c.negative != term.clause.negative for c in match.rule.clauses):
-        return None
-    if match.rule.sweeping:
-        return limited
-    phrase = [t for t in terms if t.preposition == term.preposition]
-    if term.preposition == "for" and phrase[-1].token.word.endswith(_PURPOSE):
-        return None
-    if term.preposition in ("in", "on", "for", "inside", "outside", "to", "from") and match.shared.isdisjoint(
-        phrase
-    ):
-        return "unknown", f"the summary adds “{term.preposition} {term.token.word}”, which may limit it"
-    return None
-
-
-def narrowed(match: Match) -> Finding | None:
-    if match.coverage < RESTATED:
-        return None
-    replaces = weight(match.missing) >= 1
-    for term in match.extra:
-        if not term.clause.label and term.clause.role != "aside" and (limit := _limit(match, term, replaces)):
-            return limit
-    return None if replaces else _new_condition(match)
-
-
-def _new_condition(match: Match) -> Finding | None:
-    openers = {clause.opener for clause in match.rule.clauses if clause.role != "main"}
-    for clause in match.reach:
-        if clause.role != "condition" or clause.label or clause.past:
-            continue
-        dates_report = clause is not match.reach[-1] and "said" in match.cues and "said" not in clause.cues
-        if dates_report and match.reach.index(clause) < match.reach.index(match.aligned[0]):
-            continue
-        if weight(clause.terms) >= 1 and all(map(match.is_new, clause.terms)):
-            if clause.opener == "if" and openers <= {"before", "after"}:
-                return "weakened", f"the summary adds a condition: {quote(clause.terms)}"
-            if not openers and any(c.negative for c in match.rule.clauses) and "said" not in clause.cues:
-                return "weakened", f"the summary bars it only {clause.opener} {quote(clause.terms)}"
     return None

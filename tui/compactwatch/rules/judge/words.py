@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from . import lexicon
+from . import lexicon, thesaurus
 from .stems import stem
 
 
@@ -36,11 +36,12 @@ _CONTRACTION = re.compile(
 _NAME = re.compile(r"[_./:(]|[a-z][A-Z]|^--|-\d")
 _BREAKS = {**dict.fromkeys([*";—–.!?→-", "--"], ";"), **{mark: mark for mark in ",:()"}}
 _NUMBERS = {word: str(value) for value, word in enumerate(lexicon.NUMBERS.split())} | {"twice": "2"}
+_SHORTHAND = dict(pair.split(":") for pair in lexicon.SHORTHAND.split())
 
 
 @cache
 def _concepts() -> dict[str, str]:
-    groups = [line.split() for line in lexicon.SYNONYMS.splitlines()]
+    groups = [line.split() for line in thesaurus.SYNONYMS.splitlines()]
     return {stem(word): stem(group[0]) for group in groups for word in group}
 
 
@@ -101,7 +102,7 @@ def _pieces(chunk: str) -> tuple[str, ...]:
 
 def tokens(text: str) -> list[Token]:
     pieces = [piece for chunk in text.split() for piece in _pieces(chunk)]
-    lower = [piece.lower() for piece in pieces]
+    lower = [_SHORTHAND.get(word, word) for word in map(str.lower, pieces)]
     phrases = _phrases()
     found: list[Token] = []
     in_code = False
@@ -117,6 +118,8 @@ def tokens(text: str) -> list[Token]:
         elif in_code:
             if word[-1].isalnum() or len(word) > 2:
                 found.append(_term(pieces[at], True))
+        elif word == "any" and lower[at + 1 : at + 2] in (["type"], ["types"]):  # TypeScript's
+            found.append(_term(word, True))
         elif word in _BREAKS:
             found.append(Token(word, _BREAKS[word]))
         else:
@@ -126,7 +129,7 @@ def tokens(text: str) -> list[Token]:
                     skip_to = at + 1 + len(rest)
                     break
             else:
-                found.append(_term(pieces[at], False))
+                found.append(_term(word if pieces[at].lower() in _SHORTHAND else pieces[at], False))
     return found
 
 
@@ -151,7 +154,7 @@ def chunk_keys(chunk: str) -> tuple[str, ...]:
 @cache
 def _alternatives() -> dict[str, frozenset[str]]:
     table: dict[str, frozenset[str]] = {}
-    for line in lexicon.ALTERNATIVES.splitlines():
+    for line in thesaurus.ALTERNATIVES.splitlines():
         group = frozenset(_term(word, False).key for word in line.split())
         table |= {key: group - {key} for key in group}
     return table

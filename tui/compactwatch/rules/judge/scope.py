@@ -1,0 +1,127 @@
+"""Checks for words that a passage adds to a rule, and that make it apply to less."""
+
+from . import lexicon
+from .judgement import Finding
+from .match import RESTATED, Match, quote, weight
+from .statement import Term
+from .words import concepts
+
+_PURPOSE = ("ing", "ment", "ity", "ency", "ence", "context")  # "for logging" says why, not where
+_PLACES = frozenset({"in", "on", "for", "inside", "outside", "to", "from"})
+_CIRCUMSTANCES = _PLACES | {"with", "at", "against", "into", "onto"}
+
+
+def _restricts(match: Match, term: Term) -> bool:
+    """Whether the term stands in what is barred or gated, where each added word bars less."""
+    return term.clause.negative or (match.approval == "needed" and not term.clause.asks)
+
+
+def _is_particular(match: Match, term: Term) -> bool:
+    """Whether the rule speaks of one thing, which a further word can describe but not narrow."""
+    return term.token.exact or any(t.definite or t.token.exact for t in match.own.get(term.token.key, ()))
+
+
+def _qualifies(match: Match, term: Term, head: Term) -> bool:
+    """Whether a word before a noun of the rule picks some of its class: "snapshot tests" for "tests"."""
+    terms = term.clause.terms
+    if term is terms[0] and not term.preposition and term.follows in ("not", "before"):
+        ours = match.own.get(head.token.key, [])
+        if head.definite or any(t is not t.clause.terms[0] for t in ours):
+            return False  # it is the verb
+    if _is_particular(match, head):
+        return False
+    is_object = term.clause.imperative and terms.index(term) == 1
+    return _restricts(match, term) or (term is not terms[0] and not head.preposition and not is_object)
+
+
+def _trails(match: Match, term: Term, before: Term) -> bool:
+    """Whether a word after one of the rule's limits it: "Friday afternoons", "run it twice"."""
+    if term.follows or not _restricts(match, term):
+        return False
+    if term.token.number or term.token.exact or term.token.word.endswith("ly"):
+        return True
+    return not (_is_particular(match, before) or term.token.word.endswith(("ed", "ing")))
+
+
+def _names_its_kind(match: Match, term: Term, before: Term) -> bool:
+    """Whether the word only says what the one before it is: "the staging cluster"."""
+    named = before in match.shared and (before.definite or before.token.exact) and not term.follows
+    return named and term.token.key in concepts(lexicon.KINDS)
+
+
+def _singles_out(match: Match, term: Term) -> bool:
+    if term.token.key in concepts(lexicon.DESCRIPTIVE) or term.clause.role == "exception":
+        return False
+    terms = term.clause.terms
+    at = terms.index(term)
+    if at + 1 < len(terms) and terms[at + 1] in match.shared and not terms[at + 1].follows:
+        return _qualifies(match, term, terms[at + 1])
+    return bool(at) and terms[at - 1] in match.shared and _trails(match, term, terms[at - 1])
+
+
+def _limit(match: Match, term: Term, replaces: bool) -> Finding | None:
+    """Whether a word that the rule lacks shrinks its reach. `replaces`: it may stand for a missing word."""
+    terms = term.clause.terms
+    at = terms.index(term)
+    head = next((t for t in terms[at + 1 : at + 2] if t in match.shared and not t.follows), None)
+    limited: Finding = "weakened", f"the summary limits it to {quote(terms[at : at + 2])}"
+    if term.token.key in concepts(lexicon.NARROWING) and (head or (term.preposition and not replaces)):
+        return limited
+    if replaces or term.listed or ("all" in term.clause.cues and not term.clause.negative):
+        return None
+    if not match.gate_restated and all(c.negative != term.clause.negative for c in match.rule.clauses):
+        return None
+    universal = head and any(t.follows == "all" for t in match.own.get(head.token.key, ()))
+    if universal and (at or "needs" in term.clause.cues or not term.clause.imperative):
+        return limited
+    if at and _names_its_kind(match, term, terms[at - 1]):
+        return None
+    if _singles_out(match, term):
+        return "unknown", f"the summary adds {quote([term])}, which may limit it"
+    if match.shared.isdisjoint(terms[:at]) or any(t.listed and match.is_new(t) for t in terms[:at]):
+        return None
+    if match.rule.sweeping:
+        return limited
+    phrase = [t for t in terms if t.preposition == term.preposition]
+    if term.preposition == "for" and phrase[-1].token.word.endswith(_PURPOSE):
+        return None
+    if term.preposition in (_CIRCUMSTANCES if term.clause.negative else _PLACES) and match.shared.isdisjoint(
+        phrase
+    ):
+        return "unknown", f"the summary adds “{term.preposition} {term.token.word}”, which may limit it"
+    return None
+
+
+def narrowed(match: Match) -> Finding | None:
+    if match.coverage < RESTATED:
+        return None
+    replaces = weight(match.missing) >= 1
+    if match.cues & {"meanwhile", "yet"} and not match.rule.statement.cues & {"meanwhile", "yet", "unless"}:
+        return "unknown", "the summary may mean it for the present only"
+    for term in match.new:
+        if term.token.key in concepts("relevant") and term.clause in match.aligned:
+            return "weakened", f"the summary limits it to what is {quote([term])}"
+    for term in match.extra:
+        clause = term.clause
+        recounts = clause.past and "person" in clause.cues and "said" not in clause.cues
+        if not (clause.label or recounts or clause.role == "aside") and (
+            limit := _limit(match, term, replaces)
+        ):
+            return limit
+    return None if replaces else _new_condition(match)
+
+
+def _new_condition(match: Match) -> Finding | None:
+    openers = {clause.opener for clause in match.rule.clauses if clause.role != "main"}
+    for clause in match.reach:
+        if clause.role != "condition" or clause.label or clause.past:
+            continue
+        dates_report = clause is not match.reach[-1] and "said" in match.cues and "said" not in clause.cues
+        if dates_report and match.reach.index(clause) < match.reach.index(match.aligned[0]):
+            continue
+        if weight(clause.terms) >= 1 and all(map(match.is_new, clause.terms)):
+            if clause.opener == "if" and openers <= {"before", "after"}:
+                return "weakened", f"the summary adds a condition: {quote(clause.terms)}"
+            if not openers and any(c.negative for c in match.rule.clauses) and "said" not in clause.cues:
+                return "weakened", f"the summary bars it only {clause.opener} {quote(clause.terms)}"
+    return None

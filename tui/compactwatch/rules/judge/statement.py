@@ -1,0 +1,51 @@
+"""A sentence once it is read. These are plain classes, as dataclasses would triple the time to import."""
+
+from typing import Literal
+
+from .words import Token
+
+Role = Literal["main", "exception", "condition", "aside"]
+
+_FORCE = frozenset({"must", "always", "needs", "only", "banned", "prefer"})
+
+
+class Term:
+    def __init__(
+        self, token: Token, clause: "Clause", follows: str, preposition: str, listed: bool, definite: bool
+    ) -> None:
+        self.token = token
+        self.clause = clause
+        self.follows = follows  # the cue before it, articles aside; empty after another term
+        self.preposition = preposition  # the one that governs it
+        self.listed = listed
+        self.definite = definite  # one particular thing, as after "the"
+
+
+class Clause:
+    def __init__(
+        self, role: Role = "main", opener: str = "", negative: bool = False, elliptic: bool = False
+    ) -> None:
+        self.role = role
+        self.opener = opener
+        self.negative = negative
+        self.elliptic = elliptic  # takes its subject from the clause before: "..., not in source"
+        self.past = False
+        self.imperative = False
+        self.personal = False  # its subject is a pronoun
+        self.asks = False  # speaks of approval
+        self.skips = False  # has a verb such as "skip", which may act as a negation
+        self.label = False  # names the subject of what follows, as before a colon
+        self.cues: set[str] = set()
+        self.terms: list[Term] = []
+
+    @property
+    def directs(self) -> bool:
+        return ((self.imperative or self.negative) and not self.past) or bool(self.cues & _FORCE)
+
+
+class Statement:
+    def __init__(self, clauses: list[Clause], terms: dict[str, list[Term]]) -> None:
+        self.clauses = clauses
+        self.terms = terms  # by key, and by the parts of names
+        self.cues: set[str] = set().union(*(clause.cues for clause in clauses))
+        self.homes = {key: list(dict.fromkeys(t.clause for t in found)) for key, found in terms.items()}
