@@ -92,11 +92,15 @@ def test_a_rewind_takes_its_rules(chats, change):
     assert triggers(feed) == [] and verdicts(feed) == {RULE: "resent"}
 
 
-def test_a_prompt_removed_from_further_back_is_not_shown_as_kept(chats):
-    assert verdicts(written(chats, *OPENING, removed("a", "b"), reply("e"))) == {
-        RULE: "unknown",
-        OTHER: "resent",
-    }
+def test_a_prompt_removed_from_further_back_is_lost_without_a_compaction(chats):
+    feed = written(chats, *OPENING, removed("a", "b"), reply("e"))
+    assert triggers(feed) == [] and verdicts(feed) == {RULE: "lost", OTHER: "resent"}
+
+
+def test_rewinding_past_a_summary_brings_nothing_back(chats):
+    summary = user("summary", f"<state_snapshot>{RULE}</state_snapshot>")
+    feed = written(chats, *OPENING, RESTART, summary, THANKS, removed(*"abcd"), {"$rewindTo": "summary"})
+    assert verdicts(feed) == {RULE: "unknown", OTHER: "lost"}
 
 
 def test_rewinding_into_a_set_list_does_not_undo_its_compaction(chats):

@@ -62,6 +62,13 @@ def test_the_prompt_that_sets_off_a_compaction_outlasts_it(session, reason, pend
     assert verdicts(feed) == {OTHER: pending}
 
 
+def test_the_size_before_counts_the_prompt_that_set_it_off(session):
+    record = compression("token_limit")
+    record["systemPayload"]["info"] |= {"originalTokenCount": 170_000, "originalTokenCountIsEstimated": True}
+    feed = session(user("Hello"), reply(), user("A long log"), record, reply())
+    assert feed.budget(Settings()).trigger == 167_000
+
+
 def test_rules_are_judged_against_the_compressed_history(session):
     feed = session(user(RULE), user(OTHER), reply(), compression(None, message(OTHER)), reply())
     assert verdicts(feed) == {RULE: "lost", OTHER: "resent"}

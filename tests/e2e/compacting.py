@@ -1,6 +1,6 @@
 """What must hold when compacting any agent that npm_agent.py runs."""
 
-from e2e.npm_agent import DROPPED, FILE_RULE, KEPT
+from e2e.npm_agent import DROPPED, FILE_RULE, KEPT, PROGRAM
 
 _TIMEOUT = ("--timeout", "60")
 
@@ -44,13 +44,23 @@ class Compacting:
         made.turn("Carry on")
         report = made.report()
         assert [each["trigger"] for each in report["compactions"]] == ["manual"], report
-        assert report["context"]["source"] == "reported"
+        assert report["context"]["source"] == "reported", made.screen()
         check_verdicts(made, "Carry on", self.dropped)
         done = made.compactwatch("remind", *_TIMEOUT)
         assert done.returncode == 0, (done, made.screen())
         made.settle()
         assert DROPPED in made.requests()[-1]
         assert verdicts(made.report())[DROPPED] == "resent"
+
+    def test_the_monitor_next_door_compacts_with_one_key(self, made):
+        self.begin(made)
+        monitor = made.tmux(
+            "split-window", "-h", "-P", "-F", "#{pane_id}", "-c", made.project, PROGRAM
+        ).strip()
+        made.until(lambda: "Done." in made.tmux("capture-pane", "-p", "-t", monitor))
+        made.settle()
+        made.tmux("send-keys", "-t", monitor, "s")
+        made.until(lambda: made.report()["compactions"], seconds=40)
 
     def test_busy_waits_for_the_turn_to_end(self, made):
         self.begin(made)

@@ -16,6 +16,7 @@ import psutil
 import pytest
 
 STANDIN = Path(__file__).parents[3] / "shared/agents/codex-gemini/standin.py"
+PROGRAM = Path(sys.executable).with_name("compactwatch")
 PORT = 8377
 URL = f"http://127.0.0.1:{PORT}"
 FILE_RULE = "Never store money as floats."
@@ -110,14 +111,15 @@ class Rig:
 
     def say(self, text):
         self.paste(text)
-        time.sleep(0.7)
+        self.settle()
         self.keys("Enter")
 
     def turn(self, text):
         """Send a prompt and wait for its answer."""
-        sent = len(self.requests())
+        opening = text.splitlines()[0][:60]
+        before = max((each.count(opening) for each in self.requests()), default=0)
         self.say(text)
-        self.until(lambda: len(self.requests()) > sent)
+        self.until(lambda: any(each.count(opening) > before for each in self.requests()))
         self.settle()
 
     def settle(self):
@@ -143,7 +145,7 @@ class Rig:
         """Run it as from the pane of the stand-in, in the agent's directory."""
         server = self.tmux("display-message", "-p", "#{socket_path},#{pid},0").strip()
         return subprocess.run(
-            [Path(sys.executable).with_name("compactwatch"), *arguments],
+            [PROGRAM, *arguments],
             env={**self.env, "TMUX": server, "TMUX_PANE": "%0"},
             cwd=self.project,
             capture_output=True,

@@ -50,8 +50,8 @@ def test_an_encrypted_summary_is_unknown(made):
     made.write(".codex/auth.json", '{"auth_mode": "apikey", "OPENAI_API_KEY": "dummy"}')
     launch(made, f'openai_base_url = "{URL}/v1"', "codex --no-daemon")
     made.turn(f"{KEPT} {DROPPED}")
-    for _ in range(3):  # enough to push the rules out of the messages that it keeps
-        made.turn("order 1234 shipped\n" * 6000)
+    for day in range(3):  # enough to push the rules out of the messages that it keeps
+        made.turn(f"Log of day {day}\n" + "order 1234 shipped\n" * 6000)
     done = made.compactwatch("compact", "--timeout", "60")
     assert done.returncode == 0, done.stderr
     made.settle()

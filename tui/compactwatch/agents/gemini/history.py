@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from compactwatch.events import Branch, Compaction, Event
+from compactwatch.events import Branch, Event, Trim
 
 
 class _Held(NamedTuple):
     mark: int  # of its text, if that may give rules; else 0
-    alone: bool  # in its record, so that a Branch can abandon it and nothing else
+    alone: bool  # its record can be abandoned with it: that holds no other message, and no compaction
 
 
 class History:
@@ -46,7 +46,7 @@ class History:
         return self.remove(later)
 
     def remove(self, ids: set[str]) -> Iterator[Event]:
-        """Removing the newest messages is a rewind. Removing earlier prompts is as good as a compaction."""
+        """Removing the newest messages is a rewind. Removing earlier ones is a trim."""
         ids = {id for id in ids if id in self._held}
         start = None
         while self._held and (id := next(reversed(self._held))) in ids and self._held[id].alone:
@@ -54,12 +54,13 @@ class History:
             ids.remove(id)
         if start is not None:
             yield Branch(start, before=True)
-        gone = [self._forget(id) for id in ids]
-        if any(mark and not self._marks[mark] for mark in gone):
-            keep = tuple(id for id, held in self._held.items() if held.alone)
-            yield Compaction(keep=keep, no_summary="Gemini CLI dropped messages and wrote no summary")
+        gone = {id: self._forget(id) for id in sorted(ids)}
+        # Gemini CLI also removes messages that it has just written again under new ids.
+        if lost := [held for held in gone.values() if held.mark and not self._marks[held.mark]]:
+            nodes = tuple(id for id, held in gone.items() if held.alone)
+            yield Trim("Old messages dropped", nodes=nodes, messages=not all(held.alone for held in lost))
 
-    def _forget(self, id: str) -> int:
-        mark = self._held.pop(id).mark
-        self._marks[mark] -= 1
-        return mark
+    def _forget(self, id: str) -> _Held:
+        held = self._held.pop(id)
+        self._marks[held.mark] -= 1
+        return held

@@ -138,7 +138,8 @@ class GeminiReader(Reader):
             yield from events
             if id:
                 typed = kind == "user" and any(_may_give_rules(each) for each in events)
-                self._history.add(id, words if typed else "", alone)
+                compacts = any(isinstance(each, Compaction) for each in events)
+                self._history.add(id, words if typed or compacts else "", alone and not compacts)
                 yield Node(id)
 
     def _new(self, message: Record, content: list[Record], words: str, time: Time) -> Iterator[Event]:

@@ -140,7 +140,7 @@ class QwenReader(Reader):
             return
         # It compacts by itself just before it sends a message, which is logged first and then sent whole.
         keep = tuple(self._unanswered) if trigger in ("auto", "overflow") else ()
-        before = None if info.get("originalTokenCountIsEstimated") else count(info.get("originalTokenCount"))
+        before = count(info.get("originalTokenCount"))
         unsure = not messages or (trigger == "unknown" and bool(self._unanswered))
         yield Compaction(time, trigger, before or None, keep=keep, keep_unknown=unsure)
         if messages:
