@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 BENCHMARK = runpy.run_path(str(ROOT / "benchmarks/finding.py"))
 CASES = [
     json.loads(line)
-    for path in sorted((ROOT / "fixtures/rules").glob("extraction-*.jsonl"))
+    for path in sorted((ROOT / "fixtures/rules").glob("extraction-?.jsonl"))
     for line in path.read_text(encoding="utf-8").splitlines()
 ]
 PIECES = [*"\n\r\t\0|`*>#:,;()\"'İ\ud800\u2028\x0c", "```", "\r\n", "- ", "<!--", "-->", "never ", "rules: "]

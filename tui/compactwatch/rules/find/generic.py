@@ -16,8 +16,8 @@ from compactwatch.rules.find.words import (
 _UNIVERSAL = word_set("all every each any new no anything everything nothing your")
 _HABITUAL = VERBS | word_set("belong come carry need sit live contain fit read mirror")
 _WHEREABOUTS = pattern(
-    r"""(?:are|is) (?:located|found|shown|displayed|stored(?! (?:as|in utc))|kept|in|at|under|available|generated
-    |served|defined|handled|managed|built|slow
+    r"""(?:are|is) (?:located|found|shown|displayed|stored(?! (?:as|in utc))|kept|in|at|under|available
+    |generated|served|defined|handled|managed|built|slow
     |flaky|also|currently|usually|often|still|not yet)\b|(?:happen|lives?|runs?|takes?|fails?|work)\b"""
 )
 _OBLIGED = pattern(
