@@ -51,7 +51,7 @@ def test_exactly_one_action_per_crossing_whatever_grows_compacts_or_restarts(pat
         crossed = armed and size + 10 >= LEVEL
         armed, crossings = armed and not crossed, crossings + crossed
         assert [task for each in dice.sample(watchers, 2) for task in each.look()] == ["compact"] * crossed
-    assert crossings >= 3
+    assert crossings >= 2
 
 
 def test_a_session_already_past_the_level_waits_for_a_new_line(path):

@@ -18,7 +18,7 @@ RULE, SAID = (
 
 @pytest.fixture
 def model(path, monkeypatch):
-    """A stand-in on loopback, named in the user's config, and a session with a rule that is unknown offline."""
+    """A stand-in on loopback, named in the user's config, and a session with an unknown verdict."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):

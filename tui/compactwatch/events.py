@@ -83,6 +83,7 @@ class Compaction(NamedTuple):
     keep_from: str = ""  # the first Node of a tail that it still gets
     keep_system: bool = False  # system prompts are sent again, whatever their `resend`
     keep_unknown: bool = False  # some messages were kept, and the file doesn't say which
+    estimated: bool = False  # the two figures are no provider's
     after_unknown: bool = False  # the next reading is the latest size, not the first after it
     no_summary: str = "the session holds no summary"  # why, should no SUMMARY follow
 

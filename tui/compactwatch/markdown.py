@@ -16,7 +16,7 @@ def as_markdown(comparison: Comparison) -> str:
         comparison.agent,
         comparison.model,
         *wording.occasion(audit.boundary),
-        wording.change(*comparison.sizes),
+        wording.change(audit.boundary, comparison.sizes),
     ]
     lines = [f"## Compaction {audit.number + 1}: {outcome(audit.findings)}", ""]
     lines += [_literal(" · ".join(filter(None, facts))), ""]

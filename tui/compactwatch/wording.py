@@ -41,10 +41,11 @@ def fill(budget: Budget) -> str:
     return f"{'~' if is_rough(budget) else ''}{short(budget.total)}/{limit} {budget.total / budget.limit:.0%}"
 
 
-def change(before: int | None, after: int | None) -> str:
-    if before is None and after is None:
+def change(boundary: Boundary, sizes: tuple[int | None, int | None]) -> str:
+    if sizes == (None, None):
         return "size unknown"
-    return f"{short(before) if before else '?'} → {short(after) if after else '?'}"
+    rough = "~" if boundary.event.estimated else ""
+    return " → ".join(rough + short(size) if size else "?" for size in sizes)
 
 
 def occasion(boundary: Boundary, clock: str = "%Y-%m-%d %H:%M") -> list[str]:

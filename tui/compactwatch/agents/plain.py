@@ -56,6 +56,7 @@ class PlainReader(Reader):
             cast(Trigger, trigger) if trigger in _TRIGGERS else "unknown",
             count(record.get("tokens_before")) or None,
             count(record.get("tokens_after")) or None,
+            estimated=_word(record, "tokens_method").startswith("estimated"),
             keep_system=record.get("system_resent") is True,
         )
         if summary := text_of(record.get("summary")):

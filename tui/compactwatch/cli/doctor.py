@@ -56,7 +56,7 @@ def _panes() -> Check:
         first = "" if shutil.which("tmux") else "install tmux, then "
         yield (
             _ABSENT,
-            f"Not in tmux or kitty, so s and r can only copy. To send, {first}use: compactwatch run -- claude",
+            f"Not in tmux or kitty, so s and r only copy. To send, {first}use: compactwatch run -- claude",
         )
         return
     try:

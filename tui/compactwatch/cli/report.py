@@ -93,7 +93,7 @@ def _lines(review: Review, budget: Budget) -> Iterator[str]:
         facts = [
             *where,
             *wording.occasion(boundary),
-            wording.change(*sizes(session, number)),
+            wording.change(boundary, sizes(session, number)),
             outcome(findings),
         ]
         yield f"\nCompaction {number + 1} · {' · '.join(facts)}"

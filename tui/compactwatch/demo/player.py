@@ -3,7 +3,8 @@
 import json
 import queue
 import threading
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,7 +19,8 @@ _SUMMARISED = 23_000
 class Player(Route):
     name = "the demo agent"
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, clock: Callable[[], float] = time.time) -> None:
+        self._clock = clock
         self._path = path
         self._beats = list(story.BEFORE)
         self._tokens = story.START
@@ -51,6 +53,13 @@ class Player(Route):
             return False
         return True
 
+    def take(self, typed: str) -> None:
+        if typed.startswith("/"):
+            self._compact("manual")
+        else:
+            self._write({"role": "user", "content": typed})
+            self._beats = [story.MINDFUL]
+
     def _run(self) -> None:
         playing = True
         while True:
@@ -61,11 +70,7 @@ class Player(Route):
                 continue
             if typed is None:
                 return
-            if typed.startswith("/"):
-                self._compact("manual")
-            else:
-                self._write({"role": "user", "content": typed})
-                self._beats = [story.MINDFUL]
+            self.take(typed)
             playing = True
 
     def _reply(self, beat: story.Beat) -> None:
@@ -97,4 +102,7 @@ class Player(Route):
 
     def _write(self, record: Mapping[str, object]) -> None:
         with self._path.open("a", encoding="utf-8") as file:
-            print(json.dumps({**record, "timestamp": iso(datetime.now(UTC))}), file=file)
+            print(
+                json.dumps({**record, "timestamp": iso(datetime.fromtimestamp(int(self._clock()), UTC))}),
+                file=file,
+            )

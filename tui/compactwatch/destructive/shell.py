@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 import time
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node, Parser
 
 from .command import UNKNOWN, Command
+from .grammar import BASH
 from .danger import TooComplex
 
-_BASH = Language(tree_sitter_bash.language())
 _MAX_SUBSTITUTION_DEPTH = 24
 _MAX_HEREDOCS = 200
 _MAX_PIPES = 2_000  # a broken pipeline takes the grammar quadratic time and memory after its last read
@@ -229,7 +228,7 @@ def _tree(script: str) -> Node:
         raise TooComplex
     if len(source) > _ALWAYS_QUICK:
         _refuse_if_slow(source)
-    return Parser(_BASH).parse(source).root_node
+    return Parser(BASH).parse(source).root_node
 
 
 def _refuse_if_slow(source: bytes) -> None:
@@ -241,7 +240,7 @@ def _refuse_if_slow(source: bytes) -> None:
 
     # Without its multi-byte characters, which a chunk's end would cut in two.
     source = source.translate(bytes(range(128)) + b"x" * 128)
-    Parser(_BASH).parse(read)
+    Parser(BASH).parse(read)
     if time.thread_time() >= deadline:
         raise TooComplex
 

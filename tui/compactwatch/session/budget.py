@@ -15,6 +15,7 @@ WARN, HARD = 0.70, 0.85  # of the window
 _WARN_OF_TRIGGER, _HARD_OF_TRIGGER = 0.85, 0.95
 _ASSUMED_WINDOW = 200_000
 _LARGER_WINDOWS = (200_000, 400_000, 1_000_000, 2_000_000)
+_LONG_CONTEXT = 1_000_000  # the only larger window that the models with 200k offer
 _WELL_PAST = 1.2
 _RECENT_COMPACTIONS = 50
 _RECENT_READINGS = 400
@@ -103,7 +104,8 @@ def _window(
     known = defaults.window(session.facts)
     limit, peak = known or _ASSUMED_WINDOW, session.peak
     if peak > limit:
-        return next((each for each in _LARGER_WINDOWS if each >= peak), peak), "inferred"
+        larger = (_LONG_CONTEXT,) if known == _ASSUMED_WINDOW else _LARGER_WINDOWS
+        return next((each for each in larger if each >= peak), peak), "inferred"
     return limit, "model" if known else "assumed"
 
 

@@ -56,7 +56,7 @@ def draw(feed: Feed, entry: int, width: int, rows: int = PROSE_ROWS) -> Item:
     if message.kind is Kind.TRIM:
         return Item.of([look.line(f"┄┄ {message.text}", look.MUTED)])
     if message.kind in _PROSE:
-        return _prose(message, width, rows)
+        return _prose(message, width, rows // 2 if message.kind is Kind.SUMMARY else rows)
     tokens = entries.tokens[entry] + (entries.tokens[partner] if partner >= 0 else 0)
     failed = message.label == "error" or (partner >= 0 and (feed.message(partner) or _GONE).label == "error")
     text = gist(message, feed.session.facts.cwd)
@@ -112,7 +112,10 @@ def draw_marker(marker: Marker, width: int, restored: set[str]) -> Item:
     lost = sorted(harmed(findings or []), key=lambda each: each.rule.text in restored)
     style = look.BAD if lost else look.ACCENT
     number = "" if marker.number is None else f" {marker.number + 1}"
-    change, occasion = wording.change(*marker.sizes), wording.occasion(marker.boundary, "%H:%M")
+    change, occasion = (
+        wording.change(marker.boundary, marker.sizes),
+        wording.occasion(marker.boundary, "%H:%M"),
+    )
     titles = [
         [f"compaction{number}", *occasion, change],
         [number.strip(), *occasion, change],

@@ -49,7 +49,7 @@ class Gate:
                 self._app.pop_screen()
         if pending and self._screen is None:
             question, typed = pending[0], self._app.last_key
-            self._screen = ConfirmScreen(question, self._app.clock(), typed + _TYPING_PAUSE)
+            self._screen = ConfirmScreen(question, self._app.clock, typed + _TYPING_PAUSE)
             self._app.push_screen(self._screen, lambda yes: self._answered(question, yes))
             self._app.call_out("A destructive call waits for your answer", ring=True)
 

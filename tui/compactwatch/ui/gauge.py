@@ -20,7 +20,6 @@ _SOURCES = {
     "assumed": "assumed",
 }
 _LEVEL_WORDS = {"ok": "", "warn": " ▲ warn", "hard": " ■ hard"}
-_LOST_WIDTH = 22  # columns
 BANDS = ("reliable", "degrading", "unreliable", "broken", "irrecoverable")
 
 
@@ -88,8 +87,9 @@ def history(snapshot: Snapshot, now: float, width: int) -> Content:
     if last is None:
         since = "no compaction yet" if snapshot.feed and snapshot.feed.whole else ""
     else:
-        since = f"compacted {span(now - last.time.timestamp())} ago" if last.time else "compacted"
-    rules = _rules(snapshot)
+        word = "◆" if width < look.NARROW else "compacted"
+        since = f"{word} {span(now - last.time.timestamp())} ago" if last.time else "compacted"
+    rules = _rules(snapshot, width // 3)
     room = min(48, width - len(since) - rules.cell_length - 3)
     teeth = sawtooth(snapshot.sawtooth, snapshot.budget, room) if snapshot.budget and room > 3 else ""
     return look.spread(
@@ -104,17 +104,17 @@ def sawtooth(sizes: list[int], budget: Budget, width: int) -> str:
     return "".join(_TEETH[min(len(_TEETH) - 1, size * len(_TEETH) // top)] for size in sizes)
 
 
-def _rules(snapshot: Snapshot) -> Content:
+def _rules(snapshot: Snapshot, width: int) -> Content:
     if snapshot.now is None:
         return look.BLANK
     total, lost = len(snapshot.now), harmed(snapshot.now)
     unknown = sum(each.verdict == "unknown" for each in snapshot.now)
     if lost:
-        return look.counts(lost, _LOST_WIDTH).stylize("bold") + look.styled(f" of {total}", look.MUTED)
+        return look.counts(lost, width).stylize("bold") + look.styled(f" of {total}", look.MUTED)
     if unknown:
         return look.styled(f"? {unknown} of {plural(total, 'rule')} unknown", look.ACCENT)
     return (
-        look.styled(f"✓ {plural(total, 'rule')} in context", look.GOOD)
+        look.styled(f"✓ {plural(total, 'rule')}{' in context' if width > 20 else ''}", look.GOOD)
         if total
         else look.styled("no rules found", look.MUTED)
     )

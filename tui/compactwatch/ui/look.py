@@ -10,7 +10,7 @@ from compactwatch.session.budget import Level
 from compactwatch.text import one_line
 
 BAD, WARN, GOOD, ACCENT, MUTED = "$text-error", "$text-warning", "$text-success", "$text-primary", "dim"
-FADED = "$foreground 45% not bold"
+FADED = "$foreground 50% not bold not dim"
 NARROW = 72  # columns; below it, labels take a line of their own
 
 LEVELS: dict[Level, str] = {"ok": GOOD, "warn": WARN, "hard": BAD}

@@ -8,7 +8,7 @@ from compactwatch.sources.base import Record
 
 _RULE = r"─{8,}|─{2,} .* ─+$"
 _PROMPT = r"[❯>](?:\u00a0| |$)"
-_DIALOG = r"(?mi)^\s*❯ +\d+\. |enter to (select|confirm)|esc to cancel"
+_DIALOG = r"(?mi)^\s*❯ +\d+\. |^\s*1\. yes\b|^\s*do you want to .*\?$|enter to (select|confirm)|esc to cancel"
 _SPINNER = r"(?m)^[·✢✳✶✻✽*] \S.*…|esc to interrupt"
 _FOOTER_LINES = 12  # also room for the list of commands that opens below the box
 _ABOVE = 14

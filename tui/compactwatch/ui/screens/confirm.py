@@ -1,6 +1,7 @@
 """A destructive call that waits for the operator's answer."""
 
 import time
+from collections.abc import Callable
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -24,10 +25,10 @@ class ConfirmScreen(ModalScreen[bool | None]):
 
     BINDINGS = [Binding("y", "answer(True)", "yes, let it run"), Binding("n,escape", "answer(False)", "no")]
 
-    def __init__(self, question: Question, now: float, armed_at: float) -> None:
+    def __init__(self, question: Question, clock: Callable[[], float], armed_at: float) -> None:
         super().__init__()
         self.question = question
-        self._ends_at = time.monotonic() + question.deadline - now
+        self._clock = clock
         self._armed_at = armed_at
         self._countdown = Static()
 
@@ -72,8 +73,10 @@ class ConfirmScreen(ModalScreen[bool | None]):
             self.dismiss(yes)
 
     def _tick(self) -> None:
-        left = max(0, round(self._ends_at - time.monotonic()))
-        self._countdown.update(look.styled(f"In {left} s the agent's own dialog asks instead.", look.MUTED))
+        left = max(0, round(self.question.deadline - self._clock()))
+        self._countdown.update(
+            look.styled(f"In {left} s the agent asks instead, or refuses if it can't.", look.MUTED)
+        )
 
 
 def _rule(text: str, verdict: str) -> Content:

@@ -147,7 +147,9 @@ class DiffScreen(RuleList):
         if comparison is None:
             return [look.styled("◆ compaction", "bold")]
         audit, place = comparison.audit, f"{self._number + 1} of {self._total}"
-        facts = " · ".join([*wording.occasion(audit.boundary, "%H:%M"), wording.change(*comparison.sizes)])
+        facts = " · ".join(
+            [*wording.occasion(audit.boundary, "%H:%M"), wording.change(audit.boundary, comparison.sizes)]
+        )
         titles = [look.styled(f"◆ {each}", "bold") + f" · {facts}" for each in (f"compaction {place}", place)]
         title = look.first_fitting(titles, width)
         tabs = look.joined(

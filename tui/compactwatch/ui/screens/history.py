@@ -137,7 +137,7 @@ class HistoryScreen(View):
         )
         trigger = f"{boundary.event.trigger:9}" if wide else ""
         number = "" if marker.number is None else marker.number + 1
-        left = Content(f"{number:>3}  {when}  {trigger}{wording.change(*marker.sizes)}")
+        left = Content(f"{number:>3}  {when}  {trigger}{wording.change(marker.boundary, marker.sizes)}")
         room = width - left.cell_length - 2
         tally = (
             look.counts(marker.audit.findings, room) if marker.audit else look.styled("judging…", look.MUTED)

@@ -11,7 +11,7 @@ from compactwatch.ui.widgets.rows import Rows
 
 RULE_KEYS = [
     Binding("r", "app.send('remind')", "remind", tooltip="Send the agent the rules that it lacks now"),
-    Binding("x", "dismiss_rule", "not a rule", tooltip="Stop auditing this one"),
+    Binding("x", "dismiss_rule", "dismiss", tooltip="This is not a rule: stop auditing it"),
     Binding("u", "app.undismiss", "undo", show=False, tooltip="Bring back the rule that was dismissed last"),
     Binding("p", "app.pin", "pin", show=False, tooltip="Add a rule of your own"),
 ]

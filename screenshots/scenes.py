@@ -1,0 +1,91 @@
+"""The scenes that the screenshots and the snapshot tests show, all from the demo's story."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from textual.pilot import Pilot
+
+from compactwatch.agents.base import Located
+from compactwatch.demo import story
+from compactwatch.demo.player import Player
+from compactwatch.guard.channel import Question
+from compactwatch.live.monitor import Monitor
+from compactwatch.settings import Settings
+from compactwatch.ui.app import WatchApp
+from compactwatch.ui.screens.confirm import ConfirmScreen
+
+START = 1_781_539_200  # 2026-06-15 16:00 UTC
+_BETWEEN_RECORDS = 40  # seconds
+_WHOLE_STORY = len(story.BEFORE) + 1 + len(story.FORGETFUL)
+
+
+class Scene(NamedTuple):
+    beats: int = _WHOLE_STORY
+    keys: str = ""
+    again: bool = False  # go on to a reminder and a second compaction
+    asks: bool = False  # the guard has a question
+
+
+SCENES = {
+    "live": Scene(),
+    "banner": Scene(beats=8),
+    "diff": Scene(keys="d"),
+    "context": Scene(keys="d tab"),
+    "history": Scene(keys="h", again=True),
+    "budget": Scene(beats=8, keys="b"),
+    "confirm": Scene(asks=True),
+}
+
+
+def app_for(scene: Scene, folder: Path, settings: Settings | None = None) -> WatchApp:
+    times = itertools.count(START, _BETWEEN_RECORDS)
+    player = Player(folder / "session.jsonl", lambda: next(times))
+    for _ in range(scene.beats):
+        player.step()
+    if scene.again:
+        player.take("Always ask me before adding a dependency.")
+        player.step()
+        player.take("/summarize")
+    now, settings = next(times), (settings or Settings())._replace(download_tokenizer=False)
+    return WatchApp(Monitor(Located(folder / "session.jsonl"), settings), clock=lambda: now)
+
+
+async def until(pilot: Pilot[str], condition: Callable[[], object]) -> None:
+    """The deadline only keeps a failure from hanging."""
+    deadline = time.monotonic() + 30
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting at:\n{text_on_screen(pilot)}")
+        await asyncio.sleep(0.01)
+    await pilot.pause()
+
+
+async def settled(pilot: Pilot[str]) -> None:
+    app = pilot.app
+    assert isinstance(app, WatchApp)
+    await until(pilot, lambda: app.live.snapshot is app.monitor.snapshot and not app.live.snapshot.work)
+    await until(pilot, lambda: all(worker.is_finished for worker in app.workers))
+
+
+def text_on_screen(pilot: Pilot[str]) -> str:
+    return "\n".join(strip.text.rstrip() for strip in pilot.app.screen._compositor.render_strips())
+
+
+async def play(scene: Scene, pilot: Pilot[str]) -> None:
+    await settled(pilot)
+    for key in scene.keys.split():
+        await pilot.press(key)
+        await settled(pilot)
+    app = pilot.app
+    if scene.asks and isinstance(app, WatchApp):
+        call = story.FORGETFUL[0].command
+        rules = [
+            (each.rule.text, each.verdict, "volume" in each.rule.text) for each in app.live.snapshot.now or ()
+        ]
+        question = Question("1", "bash", call, "deletes a container volume", call, rules, app.clock() + 45)
+        await app.push_screen(ConfirmScreen(question, app.clock, 0))
+        await pilot.pause()

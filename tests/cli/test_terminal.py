@@ -1,0 +1,58 @@
+"""The installed program in a real terminal. COMPACTWATCH_PROGRAM names another than this checkout's."""
+
+import shlex
+
+import psutil
+
+from agents.written import shared
+from splits.rig import eventually
+from support.terminal import PROGRAM
+
+
+def start(server, *words):
+    script = (
+        f"{shlex.join(map(str, [PROGRAM, *words]))}; echo exit $? $(stty -a | grep -o ' -*icanon'); sleep 600"
+    )
+    return server.open(["sh", "-c", script], nearby=False)
+
+
+def sees(server, pane, text):
+    return eventually(lambda: text in server.screen(pane))
+
+
+def test_the_demo_runs_and_s_works_in_it(server):
+    pane = start(server, "demo")
+    sees(server, pane, "docker compose logs api")
+    server.type(pane, "s")
+    sees(server, pane, "✗ Never delete a volume")
+    server.type(pane, "r")
+    sees(server, pane, "↻ restored")
+    server.type(pane, "q")
+    sees(server, pane, "exit 0")
+
+
+def test_a_public_session_shows_gauge_marker_and_diff_and_ctrl_c_leaves_nothing(server):
+    pane = start(server, shared("real/claude-entire-2.1.39-auto.jsonl"))
+    sees(server, pane, "47k of 200k")
+    sees(server, pane, "167k → 47k")
+    server.type(pane, "d")
+    sees(server, pane, "compaction 1 of 1")
+    server("send-keys", "-t", pane, "C-c")
+    sees(server, pane, "exit 0 icanon")
+    assert server.ask(pane, "alternate_on") == "0" and "compactwatch" not in server.ask(pane, "pane_title")
+    assert {each.name() for each in psutil.Process(int(server.ask(pane, "pane_pid"))).children()} <= {"sleep"}
+
+
+def test_a_file_that_is_no_session_is_refused_before_the_screen_opens(server, tmp_path):
+    (tmp_path / "notes.txt").write_text("milk\neggs\n")
+    pane = start(server, tmp_path / "notes.txt")
+    sees(server, pane, "exit 2")
+    assert "not a session" in server.screen(pane)
+
+
+def test_run_pairs_the_monitor_with_the_agent_and_returns_its_status(server):
+    pane = start(server, "run", "--limit", "1M", "--", "sh", "-c", "read line; exit 7")
+    monitor = eventually(lambda: set(server.pane_ids()) - {"%0", pane}).pop()
+    sees(server, monitor, "No session")
+    server("send-keys", "-t", pane, "Enter")
+    sees(server, pane, "exit 7")

@@ -1,0 +1,53 @@
+from contextlib import asynccontextmanager
+
+import pytest
+
+import scenes
+from compactwatch.agents.base import Located
+from compactwatch.live.monitor import Monitor
+from compactwatch.settings import Settings
+from compactwatch.ui.app import WatchApp
+
+
+class Operator:
+    """Someone at the monitor."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app, self.bells, self.escapes = pilot, pilot.app, [], []
+        self.app.bell = lambda: self.bells.append(1)
+        self.app._write = self.escapes.append
+
+    @property
+    def screen(self):
+        return scenes.text_on_screen(self.pilot)
+
+    def _shows(self, text):
+        return text in " ".join(self.screen.translate({ord(each): " " for each in "│┃▌"}).split())
+
+    async def sees(self, text):
+        await scenes.until(self.pilot, lambda: self._shows(text))
+
+    async def loses(self, text):
+        await scenes.until(self.pilot, lambda: not self._shows(text))
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.pilot.pause()
+
+    async def click_on(self, text):
+        y, line = next((y, line) for y, line in enumerate(self.screen.splitlines()) if text in line)
+        await self.pilot.click(offset=(line.index(text), y))
+
+
+@pytest.fixture
+def watching(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    @asynccontextmanager
+    async def watching(path, size=(100, 30), router=None, **settings):
+        monitor = Monitor(Located(path) if path else None, Settings(download_tokenizer=False, **settings))
+        async with WatchApp(monitor, router).run_test(size=size) as pilot:
+            await scenes.settled(pilot)
+            yield Operator(pilot)
+
+    return watching
