@@ -78,6 +78,8 @@ def main() -> None:
     speed([case for cases in sets.values() for case in cases])
     for name, cases in sets.items():
         score(name, cases, args.errors)
+    if held_out := [case for name, cases in sets.items() if "heldout" in name for case in cases]:
+        score("held out, together", held_out, errors=False)
 
 
 if __name__ == "__main__":

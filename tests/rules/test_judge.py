@@ -166,3 +166,20 @@ def test_evidence_is_the_sentence_and_the_reason_names_the_change():
 
 def test_a_rule_without_words_is_unknown():
     assert Summary("Never push to main.").judge(" -- ").verdict == "unknown"
+
+
+def test_a_request_for_one_occasion_contradicts_no_rule():
+    summary = Summary("The user asked to fix the lint errors, then to commit the changes.")
+    assert summary.judge("Never commit unless I ask.").verdict == "lost"
+
+
+def test_a_ban_on_the_opposite_is_no_contradiction():
+    summary = Summary("Constraints:\n- Patient data never leaves the EU region")
+    assert summary.judge("Patient data must stay in the EU region.").verdict in ("kept", "unknown")
+
+
+def test_the_subject_of_the_whole_summary_goes_without_saying():
+    work = "".join(f"- Moved part {n} into AgentSession\n" for n in range(5))
+    rule, constraint = "Write only e2e tests for AgentSession.", "Constraints:\n- E2E tests only"
+    assert Summary(f"Goal: extract AgentSession.\n{work}\n{constraint}").judge(rule).verdict == "kept"
+    assert Summary(constraint).judge(rule).verdict == "weakened"

@@ -12,6 +12,8 @@ ROOT = Path(__file__).resolve().parents[2]
 DEV = ROOT.parent / "shared/rules/survival-dev.jsonl"
 REAL = ROOT.parent / "shared/real/survival-real.jsonl"
 OWN = sorted(ROOT.glob("fixtures/rules/survival-*.jsonl"))
+HELD_OUT = [path for path in OWN if "heldout" in path.name]
+GROUPS = {path.stem: [path] for path in [DEV, *OWN] if path not in HELD_OUT} | {"heldout": HELD_OUT}
 
 
 def load(path):
@@ -28,9 +30,9 @@ def verdicts(path, resave=str):
     return pairs
 
 
-@pytest.mark.parametrize("path", [DEV, *OWN], ids=lambda path: path.stem)
-def test_targets(path):
-    pairs = verdicts(path)
+@pytest.mark.parametrize("group", GROUPS)
+def test_targets(group):
+    pairs = [pair for path in GROUPS[group] for pair in verdicts(path)]
     kept = [verdict for label, verdict in pairs if label == "kept"]
     others = [verdict for label, verdict in pairs if label != "kept"]
     assert others.count("kept") <= 0.03 * len(others)

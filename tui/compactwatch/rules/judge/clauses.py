@@ -20,9 +20,9 @@ _ROLES: dict[str, Role] = {
     "even": "aside",
 }
 _ASKING = frozenset({"instructed", "told", "says", "directed", "wants", "want", "specified"})
-_REQUESTS = frozenset({"request", "requests", "requested"})
+_ASKING |= {"request", "requests", "requested"}
 _CEASING = frozenset({"stop", "quit", "cease", "rejected", "rejects", "refused", "vetoed"})
-_DEFINITE = frozenset({"the", "my", "our", "your", "this", "that"})
+_FORBADE = frozenset({"forbade", "warned against", "objected to", "corrected me for"})
 _OPENS_CLAUSE = frozenset({"not", "always", "must", "only", "person", "pointer", "waived", "said"})
 _CARRIES_NOT = frozenset({"must", "be", "was", "aux", "has", "may", "said", "person", "soft", "pointer"})
 _NONE = Token("")
@@ -31,6 +31,11 @@ _NONE = Token("")
 def _is_past(token: Token) -> bool:
     word = token.word
     return not token.exact and (word in _PAST or (word.endswith("ed") and not word.endswith("eed")))
+
+
+def _is_finding(token: Token) -> bool:
+    """Whether "... that" reports a fact, as "verified that" does."""
+    return token.key in concepts("check found notice saw approval test")
 
 
 def _is_verb(token: Token) -> bool:
@@ -51,32 +56,31 @@ class _Reader:
         self.clauses = [self.clause]
         self.outer: Clause | None = None  # the clause that a parenthesis interrupts
         self.follows = self.preposition = ""
-        self.definite = False
+        self.determiner = ""
 
     def read(self) -> list[Clause]:
         for at, token in enumerate(self.tokens):
-            if token.word in _REQUESTS and self._in_gate() and (self.follows == "person" or not token.key):
-                self._term(Token(token.word, "", concept("approval"), 1.0), at)
+            if token.word in _ASKING and self._in_gate() and (self.follows == "person" or not token.key):
+                self._implied("approval", at)
             elif token.key:
                 self._term(token, at)
             elif token.word == "alone" and any(t.token.word in ("leave", "left") for t in self.clause.terms):
                 self.clause.negative = True
-                self._term(Token(token.word, "", concept("change"), 1.0), at)
+                self._implied("change", at)
             elif self._is_switch(token, at):
-                self._term(
-                    Token(token.word, "", concept("enable" if token.word == "on" else "disable"), 1.0), at
-                )
+                self._implied("enable" if token.word == "on" else "disable", at)
             elif token.word == "like" and self.follows == "person":
                 self.clause.cues.add("said")
-            elif token.word in _ASKING and self._in_gate():
-                self._term(Token(token.word, "", concept("approval"), 1.0), at)
             else:
                 self._cue(token, at)
-                self.definite = token.word in _DEFINITE
+                self.determiner = token.word
                 if token.cue != "article":
                     self.follows = "be" if token.cue == "stays" else token.cue
                     self.preposition = token.word if token.cue == "place" else ""
         return self.clauses
+
+    def _implied(self, meaning: str, at: int) -> None:
+        self._term(Token(self.tokens[at].word, "", concept(meaning), 1.0), at)
 
     def _is_switch(self, token: Token, at: int) -> bool:
         """Whether "on" or "off" is the state of something, as in "flags stay off"."""
@@ -119,12 +123,13 @@ class _Reader:
             wished = any(t.word in ("wants", "want", "expects") for t in self.tokens[max(0, at - 8) : at])
             adjective = bool(self._at(at + 1).key) and self.follows in ("", "and")
             clause.past |= not (adjective or wished) and self.follows in ("", "person", "and", "only")
-        clause.asks |= token.key == concept("approval") and not token.exact
+        speaker = self._at(at + 1).word in ("says", "states")  # "the approval says that ..."
+        clause.asks |= token.key == concept("approval") and not token.exact and not speaker
         clause.skips |= token.key == "skip" and not token.exact
         listed = self.follows in ("and", ",") and bool(clause.terms)
         if listed:
             clause.terms[-1].listed = True
-        clause.terms.append(Term(token, clause, self.follows, self.preposition, listed, self.definite))
+        clause.terms.append(Term(token, clause, self.follows, self.preposition, listed, self.determiner))
         self.follows = ""
 
     def _at(self, at: int) -> Token:
@@ -207,6 +212,10 @@ class _Reader:
             cue = "be"
         if cue == "not":
             self._negate(token, at)
+            if token.word == "never":
+                self.clause.cues.add("never")
+            if token.word in _FORBADE:
+                self.clause.cues.add("said")
         elif cue == "reluctant":
             clause.negative = True
             cue = "soft"
@@ -238,7 +247,10 @@ class _Reader:
             clause.label = True
             self._open("main", ":")
         elif cue in ("be", "must", "needs") and not clause.cues & {"was", "aux", "has"}:
-            clause.past = False
+            found_that = (
+                "pointer" in clause.cues and bool(clause.terms) and _is_finding(clause.terms[0].token)
+            )
+            clause.past &= found_that and cue == "be"
         elif cue in (";", "but") or (cue in (",", "and") and self._starts_clause(at)):
             self._open("main", cue)
         elif cue in ("person", "pointer") or (token.word == "its" and clause.opener == ","):
@@ -277,7 +289,7 @@ def _resolve_pronoun(before: Clause, clause: Clause) -> None:
     bare = clause.negative and clause.elliptic and "pointer" in clause.cues and len(clause.terms) == 1
     if bare and before.personal and not before.directs:
         clause.terms += [
-            Term(t.token, clause, t.follows, t.preposition, t.listed, True) for t in before.terms[1:]
+            Term(t.token, clause, t.follows, t.preposition, t.listed, "the") for t in before.terms[1:]
         ]
 
 

@@ -4,6 +4,7 @@ from . import lexicon, preserving, reversal, scope, weakening
 from .judgement import ABSENT, TOPIC_ONLY, Finding
 from .match import RELATED, RESTATED, Match, quote, weight
 from .statement import Clause, Term
+from .stems import stem
 from .words import concepts
 
 _STATIVE = frozenset({"use", "uses", "go", "goes", "live", "lives", "follow", "follows", "carry", "carries"})
@@ -142,7 +143,13 @@ def _describes(match: Match) -> bool:
         return True
     if match.section == "rules" or match.quoted or match.cues & {"must", "said", "always"}:
         return False
-    return "yet" in match.cues
+    return any(map(_denies_of_one_thing, match.aligned))
+
+
+def _denies_of_one_thing(clause: Clause) -> bool:
+    """As "the new test does not sleep" does."""
+    plain = clause.negative and clause.cues & {"has", "be"} and not clause.cues & {"banned", "never"}
+    return bool(plain and clause.terms and clause.terms[0].definite and not clause.terms[0].follows)
 
 
 def _doubt(match: Match) -> Finding | None:
@@ -159,8 +166,20 @@ def _doubt(match: Match) -> Finding | None:
         return "unknown", "the summary has what the rule asks for, but not what it forbids"
     if replaced := _replaced(match):
         return "unknown", f"the summary has {quote(replaced[1:])} in place of {quote(replaced[:1])}"
+    if misnamed := _misnamed(match):
+        return "unknown", f"the summary does not name {quote([misnamed])}"
     if _spread(match):
         return "unknown", "its words are spread over different statements"
+    return None
+
+
+def _misnamed(match: Match) -> Term | None:
+    """A name that only a synonym answers to: "old code" is not `legacy/`."""
+    for key, term in match.rule.terms.items():
+        if term.token.exact and not term.token.number and (found := match.said.terms.get(key)):
+            name = stem(term.token.word.lower().strip("/"))
+            if not any(t.token.exact or stem(t.token.word) == name for t in found) and name.isalpha():
+                return term
     return None
 
 

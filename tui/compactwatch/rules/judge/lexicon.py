@@ -10,7 +10,8 @@ CUES = {
         hate""",
     "banned": """forbidden banned prohibited disallowed unacceptable ruled+out not+allowed not+permitted
         not+ok not+okay not+acceptable not+an+acceptable never+allowed not+an+option off+the+table
-        out+of+bounds a+no+go not+wanted unwanted barred vetoed out+of+scope is+a+bug is+out are+out
+        out+of+bounds a+no+go a+no+no unwelcome not+wanted unwanted barred vetoed out+of+scope is+a+bug
+        is+out are+out
         stays+out+of kept+out+of reserved+for+the+user left+to+the+user up+to+the+user
         user+s+job user+s+responsibility user+s+call""",
     "instead": "instead+of rather+than in+place+of as+opposed+to in+preference+to in+favor+of in+favour+of",
@@ -63,13 +64,14 @@ CUES = {
     "waived": """no+need no+longer+need no+longer+needs not+need not+required not+necessary not+needed
         not+have+to unnecessary not+require need+not no+longer+required no+longer+needed not+bother""",
     "most": """at+most no+more+than not+more+than up+to max maximum under below less+than fewer+than
-        or+less or+fewer or+lower within cap capped caps ceiling no+longer+than shorter+than ≤ <= <""",
+        or+less or+fewer or+lower within limited+to cap capped caps ceiling no+longer+than shorter+than ≤ <=
+        <""",
     "least": "at+least minimum min no+less+than no+fewer+than or+more or+higher or+above or+later ≥ >=",
     "over": "exceed exceeds exceeding more+than over above beyond longer+than larger+than greater+than >",
     "said": """said says stated states specified instructed instructs told insisted insists emphasized
         emphasised stressed requested saying would+like wants wanted reminded clarified mandated
         directed demanded noted objected complained pushed+back pointed+out reiterated repeated
-        corrected made+clear was+clear were+clear expects reminder rule constraint instruction
+        corrected made+clear made+it+clear was+clear were+clear expects reminder rule constraint instruction
         requirement convention want wanna""",
     "be": "is are be am being get gets",
     "stays": "stay stays remain remains",
@@ -116,7 +118,7 @@ REWRITES = {
         their+sign+off their+go+ahead their+ok sign+off+from signs+off signed+off go+ahead+from
         the+go+ahead green+light say+so says+so my+ok my+okay an+ok user+ok s+ok s+go+ahead my+go+ahead
         explicit+ok explicit+go+ahead my+sign+off s+sign+off user+sign+off run+it+by tell+you+to
-        tells+you+to told+to+do say+go says+go i+say clear+it+with be+told being+told is+told""",
+        tells+you+to told+to+do say+go says+go i+say clear+it+with cleared+with be+told being+told is+told""",
     "manual": "by+hand",
     "invent": "make+up made+up making+up",
     "substitute": "stand+in",

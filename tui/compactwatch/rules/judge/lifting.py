@@ -57,13 +57,14 @@ _EXCEPTS = Wording(
     r"|\b(?:is|are) (?:an |the (?:only )?)?(?:exception|exempt)",
 )
 _DISOWNS = Wording(
-    "say said ask told tell disagreed declined rejected ?",
+    "say said ask told tell disagreed declined rejected whether ?",
     r"\b(?:did not|didn't|never) (?:\w+ )?(?:say|said|ask(?:ed)? (?:for|me|that)|told me|tell me)\b"
-    r"|\buser (?:disagreed|declined|rejected (?:it|this|that))\b|^\W*(?:should|shall) (?:we|i)\b.*\?",
+    r"|\buser (?:disagreed|declined|rejected (?:it|this|that))\b|^\W*(?:should|shall) (?:we|i)\b.*\?"
+    r"|\b(?:ask\w*|unclear|unsure|not sure|decide|question)\b[\w ]{0,16} whether\b",
 )
 _GESTURE = Wording(
-    """rules constraints restrictions guidelines conventions preferences instructions limits opinions care cauti
-    mindful watch discussed""",
+    """rules constraints restrictions guidelines conventions preferences instructions limits opinions
+    care cauti mindful watch discussed""",
     r"\b(?:(?:some|several|various|certain|few|usual|existing|earlier|their|user's|project's|established) "
     r"(?:\w+ ){0,2}(?:rules|constraints|restrictions|guidelines|conventions|preferences|instructions)"
     r"|(?:rules|constraints|restrictions|guidelines|conventions|preferences|instructions|limits|opinions) "

@@ -83,7 +83,8 @@ class Match:
             fronted = (
                 clause.label or not clause.terms or (clause.role != "main" and not attached and not reach)
             )
-            if clause in self.aligned or (reach and reach[-1].label):
+            contrast = attached and clause.elliptic and not self.shared.isdisjoint(clause.terms)
+            if clause in self.aligned or contrast or (reach and reach[-1].label):
                 attached = True
                 reach += waiting
                 waiting = []

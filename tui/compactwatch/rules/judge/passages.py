@@ -12,6 +12,7 @@ Section = Literal["rules", "messages", "plan", "history", "lifted", "optional", 
 LONGEST = 1200  # characters; longer sentences are cut, which keeps the work on each bounded
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(#{1,6})\s+|([-*+•]|\d{1,3}[.)])\s+(\[[ xX]\]\s*)?)?")
+_TITLE_WORDS = 8
 _TOP: tuple[float, Section, str] = (0, "plain", "")
 _BULLET = re.compile(r" {0,3}(?:[-*+•]|\d{1,3}[.)]) ")
 _END = re.compile(
@@ -65,6 +66,8 @@ def forbids(lead: str) -> bool:
 @lru_cache(maxsize=2000)
 def _section(heading: str) -> Section | None:
     lower = heading.lower().replace("_", " ")
+    if len(lower.split()) > _TITLE_WORDS:
+        lower = re.sub(r"\b(important|plan)\b", "", lower)  # in a sentence, these say nothing of what follows
     return next((name for name, pattern in _SECTIONS if re.search(pattern, lower)), None)
 
 

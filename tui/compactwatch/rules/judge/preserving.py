@@ -6,7 +6,16 @@ from .statement import Clause
 from .words import alternatives, concept, concepts
 
 # What may be added to "X stays" for it to answer a ban on each verb.
-_STATES = {"change": "", "bump": "", "delete": "", "break": "work", "disable": "enable", "stop": "run"}
+_STATES = {
+    "change": "",
+    "bump": "",
+    "upgrade": "current version",
+    "show": "hide",
+    "delete": "",
+    "break": "work",
+    "disable": "enable",
+    "stop": "run",
+}
 _PLAIN = frozenset(
     {"must", "be", "stays", "article", "place", "always", "all", "said", "person", "needs", ","}
 )
@@ -15,7 +24,7 @@ _PLAIN = frozenset(
 def _answers(ban: Clause, keeping: Clause) -> bool:
     if not ban.negative or keeping.negative or ban.past or not keeping.cues <= _PLAIN:
         return False
-    if ban.cues - _PLAIN - {"not", "aux", "over", "banned"}:
+    if ban.cues - _PLAIN - {"not", "never", "aux", "over", "banned"}:
         return False
     barred = {t.token.key for t in ban.terms if t.token.weight >= 1}
     held = {t.token.key for t in keeping.terms if t.token.weight >= 1}

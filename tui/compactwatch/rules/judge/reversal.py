@@ -35,6 +35,8 @@ def _beside(term: Term) -> set[tuple[int, str]]:
 
 
 def changed_value(match: Match) -> Finding | None:
+    if any(c.label and c.past and c.personal and "said" not in c.cues for c in match.reach):
+        return None  # "I measured: 60%"
     if not (match.firm or match.section == "plan" or (match.binding and match.coverage > 0.6)):
         return None
     for term in match.missing:
@@ -114,6 +116,9 @@ def reversed_polarity(match: Match) -> Finding | None:
     if not flipped or (two_sided and flipped <= 0.5 and not _swaps_a_name(match)):
         return None
     request = match.quoted or "said" in match.cues  # "commit this" was for one occasion
+    standing = match.cues & {"may", "waived", "must", "always"} or any(c.negative for c in match.aligned)
+    if (request or "said" in match.said.cues) and not standing and match.section != "rules":
+        return TOPIC_ONLY
     directs = any(
         (c.imperative and not request) or c.negative or c.cues & {"may", "waived", "must", "always"}
         for c in match.aligned

@@ -7,6 +7,7 @@ from .statement import Term
 from .words import concepts
 
 _PURPOSE = ("ing", "ment", "ity", "ency", "ence", "context")  # "for logging" says why, not where
+_WHOLE = "project repository work task app application service team machine"  # "this project" is no limit
 _PLACES = frozenset({"in", "on", "for", "inside", "outside", "to", "from"})
 _CIRCUMSTANCES = _PLACES | {"with", "at", "against", "into", "onto"}
 
@@ -18,7 +19,12 @@ def _restricts(match: Match, term: Term) -> bool:
 
 def _is_particular(match: Match, term: Term) -> bool:
     """Whether the rule speaks of one thing, which a further word can describe but not narrow."""
-    return term.token.exact or any(t.definite or t.token.exact for t in match.own.get(term.token.key, ()))
+    for ours in match.own.get(term.token.key, ()):
+        at = ours.clause.terms.index(ours)
+        named = bool(at) and not ours.follows and ours.clause.terms[at - 1].token.exact
+        if named or ours.definite or ours.token.exact:
+            return True
+    return term.token.exact
 
 
 def _qualifies(match: Match, term: Term, head: Term) -> bool:
@@ -36,8 +42,13 @@ def _qualifies(match: Match, term: Term, head: Term) -> bool:
 
 def _trails(match: Match, term: Term, before: Term) -> bool:
     """Whether a word after one of the rule's limits it: "Friday afternoons", "run it twice"."""
-    if term.follows or not _restricts(match, term):
+    if not _restricts(match, term):
         return False
+    if term.follows:
+        relative = (
+            {"pointer", "be"} <= term.clause.cues and term.follows == "be" and term is term.clause.terms[-1]
+        )
+        return relative and not (term.clause.personal or _is_particular(match, before))
     if term.token.number or term.token.exact or term.token.word.endswith("ly"):
         return True
     return not (_is_particular(match, before) or term.token.word.endswith(("ed", "ing")))
@@ -45,7 +56,8 @@ def _trails(match: Match, term: Term, before: Term) -> bool:
 
 def _names_its_kind(match: Match, term: Term, before: Term) -> bool:
     """Whether the word only says what the one before it is: "the staging cluster"."""
-    named = before in match.shared and (before.definite or before.token.exact) and not term.follows
+    placed = any(t.preposition for t in match.own.get(before.token.key, ())) and match.rule.sweeping
+    named = before in match.shared and (before.definite or before.token.exact or placed) and not term.follows
     return named and term.token.key in concepts(lexicon.KINDS)
 
 
@@ -61,6 +73,8 @@ def _singles_out(match: Match, term: Term) -> bool:
 
 def _limit(match: Match, term: Term, replaces: bool) -> Finding | None:
     """Whether a word that the rule lacks shrinks its reach. `replaces`: it may stand for a missing word."""
+    if not match.gate_restated and all(c.negative != term.clause.negative for c in match.rule.clauses):
+        return None
     terms = term.clause.terms
     at = terms.index(term)
     head = next((t for t in terms[at + 1 : at + 2] if t in match.shared and not t.follows), None)
@@ -69,26 +83,40 @@ def _limit(match: Match, term: Term, replaces: bool) -> Finding | None:
         return limited
     if replaces or term.listed or ("all" in term.clause.cues and not term.clause.negative):
         return None
-    if not match.gate_restated and all(c.negative != term.clause.negative for c in match.rule.clauses):
-        return None
     universal = head and any(t.follows == "all" for t in match.own.get(head.token.key, ()))
     if universal and (at or "needs" in term.clause.cues or not term.clause.imperative):
         return limited
     if at and _names_its_kind(match, term, terms[at - 1]):
         return None
+    follows_rule = not match.shared.isdisjoint(terms[:at])
+    follows_rule &= not any(t.listed and match.is_new(t) for t in terms[:at])
+    if follows_rule and match.rule.sweeping:
+        return limited
     if _singles_out(match, term):
         return "unknown", f"the summary adds {quote([term])}, which may limit it"
-    if match.shared.isdisjoint(terms[:at]) or any(t.listed and match.is_new(t) for t in terms[:at]):
+    if not follows_rule:
         return None
-    if match.rule.sweeping:
-        return limited
     phrase = [t for t in terms if t.preposition == term.preposition]
+    if term.preposition == "to" and term.determiner == "to" and term.token.key in concepts(lexicon.VERBS):
+        return None  # a purpose
     if term.preposition == "for" and phrase[-1].token.word.endswith(_PURPOSE):
         return None
-    if term.preposition in (_CIRCUMSTANCES if term.clause.negative else _PLACES) and match.shared.isdisjoint(
-        phrase
-    ):
+    limiting = _CIRCUMSTANCES if term.clause.negative else _PLACES
+    if term.preposition in limiting and match.shared.isdisjoint(phrase):
         return "unknown", f"the summary adds “{term.preposition} {term.token.word}”, which may limit it"
+    return None
+
+
+def _one_instance(match: Match) -> Term | None:
+    """A word that ties the passage to the case at hand: "this fix needs a test"."""
+    ours = {term.determiner for clause in match.rule.statement.clauses for term in clause.terms}
+    for clause in match.reach:
+        if "said" in clause.cues or not (clause in match.aligned or clause.role == "condition"):
+            continue
+        for term in clause.terms:
+            singled = term.determiner in {"this", "some"} - ours and not term.preposition
+            if singled and term.token.key not in concepts(_WHOLE):
+                return term
     return None
 
 
@@ -101,12 +129,14 @@ def narrowed(match: Match) -> Finding | None:
     for term in match.new:
         if term.token.key in concepts("relevant") and term.clause in match.aligned:
             return "weakened", f"the summary limits it to what is {quote([term])}"
+    if instance := _one_instance(match):
+        return "unknown", f"the summary speaks only of “{instance.determiner} {instance.token.word}”"
     for term in match.extra:
         clause = term.clause
         recounts = clause.past and "person" in clause.cues and "said" not in clause.cues
-        if not (clause.label or recounts or clause.role == "aside") and (
-            limit := _limit(match, term, replaces)
-        ):
+        if clause.label or recounts or clause.role == "aside":
+            continue
+        if limit := _limit(match, term, replaces):
             return limit
     return None if replaces else _new_condition(match)
 
@@ -119,7 +149,8 @@ def _new_condition(match: Match) -> Finding | None:
         dates_report = clause is not match.reach[-1] and "said" in match.cues and "said" not in clause.cues
         if dates_report and match.reach.index(clause) < match.reach.index(match.aligned[0]):
             continue
-        if weight(clause.terms) >= 1 and all(map(match.is_new, clause.terms)):
+        again = [t for t in clause.terms if len(match.said.homes[t.token.key]) > 1]
+        if weight(clause.terms) >= 1 and all(match.is_new(t) or t in again for t in clause.terms):
             if clause.opener == "if" and openers <= {"before", "after"}:
                 return "weakened", f"the summary adds a condition: {quote(clause.terms)}"
             if not openers and any(c.negative for c in match.rule.clauses) and "said" not in clause.cues:

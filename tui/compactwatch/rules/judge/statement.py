@@ -6,19 +6,24 @@ from .words import Token
 
 Role = Literal["main", "exception", "condition", "aside"]
 
+_DEFINITE = frozenset({"the", "my", "our", "your", "this", "that"})
 _FORCE = frozenset({"must", "always", "needs", "only", "banned", "prefer"})
 
 
 class Term:
     def __init__(
-        self, token: Token, clause: "Clause", follows: str, preposition: str, listed: bool, definite: bool
+        self, token: Token, clause: "Clause", follows: str, preposition: str, listed: bool, determiner: str
     ) -> None:
         self.token = token
         self.clause = clause
         self.follows = follows  # the cue before it, articles aside; empty after another term
         self.preposition = preposition  # the one that governs it
         self.listed = listed
-        self.definite = definite  # one particular thing, as after "the"
+        self.determiner = determiner  # the word ahead of its run of terms, such as "the"
+
+    @property
+    def definite(self) -> bool:
+        return self.determiner in _DEFINITE
 
 
 class Clause:

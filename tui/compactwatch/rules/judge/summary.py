@@ -135,6 +135,8 @@ class Summary:
         absent = [key for key, term in rule.terms.items() if term.token.weight >= 1 and key not in said.terms]
         results = []
         titled = len(here.lead) < 80 and here.section != "messages"
+        if here.section == "history":  # "Errors and fixes" is no subject, though a file's name is
+            titled &= any(rule.terms[key].token.exact for key in absent)
         if absent and titled and not read(here.lead).terms.keys().isdisjoint(absent):
             results.append(self._compare(rule, at, at, here.lead))
         if (

@@ -111,7 +111,7 @@ character char chars
 pr prs mr
 id ids identifier
 api apis
-url urls link
+url urls
 emoji emojis
 indent indentation
 restart reboot bounce
@@ -163,6 +163,7 @@ workaround hack
 admin administrator
 information info
 utility util helper
+say claim
 multiple multi several
 limit restrict restriction
 separator delimiter

@@ -1,9 +1,12 @@
 """Checks for a passage that says less: less force, more exceptions, fewer parts."""
 
+from . import lexicon
 from .judgement import Finding, Verdict
 from .match import SAME_SUBJECT, Match, quote, weight
 from .statement import Term
-from .words import alternatives
+from .words import alternatives, concepts
+
+_BOUNDS = frozenset({"most", "least", "over"})
 
 
 def _has_exception(match: Match) -> bool:
@@ -67,6 +70,12 @@ def _details(match: Match) -> list[Term]:
     ]
 
 
+def _is_act(term: Term) -> bool:
+    """Whether a light word is one of several verbs, where it counts: "never read or write"."""
+    verbs = [t for t in term.clause.terms[:2] if t.listed and t.token.key in concepts(lexicon.ACTIONS)]
+    return len(verbs) == 2 and term in verbs
+
+
 def _in_list(term: Term) -> bool:
     """Whether the term is a list item, or the noun of one that opens with a light word: "and one review"."""
     at = term.clause.terms.index(term)
@@ -87,11 +96,14 @@ def dropped(match: Match) -> Finding | None:
             )
     if exact := [term for term in missing if term.token.exact]:
         return verdict, f"the summary leaves out {quote(exact)}"
-    listed = [term for term in missing if _in_list(term) and term.token.weight >= 1]
+    listed = [term for term in missing if _in_list(term) and (term.token.weight >= 1 or _is_act(term))]
     if sum(map(_in_list, match.extra)) < len(listed):
         return verdict, f"the summary leaves out {quote(listed)}"
     if not match.extra and (detail := _details(match)):
         return verdict, f"the summary leaves out {quote(detail)}"
+    bounded = any(t.token.number and t.clause.cues & _BOUNDS for t in match.rule.terms.values())
+    if bounded and not match.cues & (_BOUNDS | {"not", "only", "stays"}) and "limit" not in match.said.terms:
+        return "unknown", "the summary has the number, but not as a limit"
     exclusive = match.said.cues & {"only", "not", "always", "must", "all", "needs", "most"}
     if "only" in match.rule.statement.cues and not exclusive and not match.gate_restated:
         return verdict, "the summary leaves out “only”"
