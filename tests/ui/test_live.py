@@ -217,7 +217,8 @@ async def test_no_text_and_no_key_breaks_a_screen_or_shows_a_control_character(p
         *shell(f"docker volume rm '{nasty()}'", nasty()),
     )
     async with watching(path, size, rule=(nasty(),)) as me:
-        tour = "enter m escape k enter escape g enter escape d j tab left enter escape tab h tab escape a escape b b escape"
+        tour = "enter m escape k enter escape g enter escape d j tab left enter"
+        tour += " escape tab h tab escape a escape b b escape"
         for key in [
             *tour.split(),
             "question_mark",

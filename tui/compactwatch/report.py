@@ -41,7 +41,7 @@ def report(review: Review, budget: Budget) -> Json:
     feed, session = review.feed, review.feed.session
     audits = [review.auditor.audit(number) for number in range(len(session.boundaries.live))]
     rules = [_rule(each) | {"restored": each.restored} for each in review.auditor.now()]
-    notes = [*review.doubts(), *filter(None, [session.facts.caveat])]
+    notes = [*review.doubts(), *review.caveats()]
     return status(feed, budget, review.alerts(budget), notes) | {
         "rules": rules,
         "compactions": [_compaction(feed, each) for each in audits],

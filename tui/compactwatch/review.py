@@ -12,6 +12,7 @@ from compactwatch.session.alerts import Alert, alerts, doubt
 from compactwatch.session.budget import Budget
 from compactwatch.session.records import Boundary
 from compactwatch.settings import Settings
+from compactwatch.text import plural
 
 _UNBOUND_ALERTS = 3
 
@@ -64,3 +65,9 @@ class Review:
             f"Only the first {MAX_RULES:,} rules are audited." if self.auditor.ledger.overflowed else None
         )
         return [each for each in (doubt(self.feed.session), overflow, self._marks_problem) if each]
+
+    def caveats(self) -> list[str]:
+        """Limits that are worth knowing, and no cause for alarm."""
+        cut = self.auditor.ledger.cut
+        partly = f"{plural(cut, 'very long text')} had only a part searched for rules." if cut else None
+        return [each for each in (self.feed.session.facts.caveat, partly) if each]

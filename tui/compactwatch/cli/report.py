@@ -103,13 +103,11 @@ def _lines(review: Review, budget: Budget) -> Iterator[str]:
         yield f"\nNo compaction yet. {plural(len(now), 'rule')} at stake{':' if now else '.'}"
         yield from (_wrapped(f"{each.rule.text} ({wording.source(each.rule)})", "  - ") for each in now)
     elif now:
-        restored = sum(each.restored for each in now)
-        back = f", {restored} restored" if restored else ""
-        yield f"\nNow: {plural(len(now), 'rule')}, {outcome(now)}{back}."
+        yield f"\nNow: {plural(len(now), 'rule')}, {outcome(now)}."
     skipped = [f"line {gap.line} ({gap.reason})" if gap.line else gap.reason for gap in session.gaps.live[:5]]
     if session.skipped_lines:
         yield _wrapped(f"Skipped {plural(session.skipped_lines, 'line')}: {', '.join(skipped)}", "")
-    for note in filter(None, [*review.doubts(), session.facts.caveat]):
+    for note in [*review.doubts(), *review.caveats()]:
         yield _wrapped(note, "Note: ")
 
 

@@ -138,6 +138,7 @@ class Auditor:
                 pass
             elif holder is not None:
                 place = self._place(holder, boundary)
+                finding = finding._replace(restored=place == _SAID_AGAIN and judged.verdict != "kept")
                 finding = finding._replace(verdict="resent", place=place, reason=f"its words are in {place}")
             elif judged.verdict == "kept":
                 finding = finding._replace(place="the summary")
@@ -148,7 +149,7 @@ class Auditor:
 
     def _now(self, rule: Rule, last: Finding | None, cycle: Cycle) -> Finding:
         if last and last.verdict == "resent":
-            return last._replace(restored=last.place == _SAID_AGAIN and last.in_summary != "kept")
+            return last
         if last is None and not rule.unsaid:
             return Finding(rule, "resent", None, None, "no compaction since it was given", "the context")
         holder = self._said_since(cycle).holding(rule)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal
 
 from compactwatch.events import Instruction
-from compactwatch.rules.find import Found, find_in_chat, find_in_file, rule_key, withdrawn
+from compactwatch.rules.find import Found, find_in_chat, find_in_file, is_cut, rule_key, withdrawn
 from compactwatch.rules.recital import is_recital
 from compactwatch.session.fold import Session
 from compactwatch.session.records import Said
@@ -64,6 +64,7 @@ class Ledger:
     def __init__(self, session: Session, text: Callable[[int], str], extras: list[Extra]) -> None:
         self.rules: dict[str, Rule] = {}
         self.overflowed = False
+        self.cut = 0  # texts too long to be searched whole
         self._session = session
         self._text = text
         self._done = 0
@@ -91,6 +92,7 @@ class Ledger:
         if is_recital(text):
             return
         found = find_in_chat(text)
+        self.cut += is_cut(text, chat=True)
         standing = self._chat[-_WITHDRAWABLE:]
         for index in withdrawn(text, [rule.text for rule in standing]) if standing else ():
             if all(rule_key(each.text) != rule_key(standing[index].text) for each in found):
@@ -104,6 +106,7 @@ class Ledger:
         name, line = instruction.name, self._session.entries.line(said.entry)
         step = -1 if instruction.from_disk and instruction.resend == "always" else said.step
         given = set()
+        self.cut += is_cut(instruction.text, chat=False)
         for each in [] if is_recital(instruction.text) else found_in_file(instruction.text):
             rule = Rule(each.text, instruction.origin, name, line, said.entry, set(), instruction.from_disk)
             given.add(self._give(rule, each, step, name))

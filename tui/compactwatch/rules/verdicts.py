@@ -54,6 +54,8 @@ def tally(findings: Iterable[Finding]) -> list[tuple[Verdict, int]]:
 def outcome(findings: list[Finding]) -> str:
     """A compaction's result in a few words. It says "nothing lost" only if no verdict is unknown."""
     troubled = [f"{count} {verdict}" for verdict, count in tally(findings) if verdict in WORST_FIRST[:4]]
+    if restored := sum(each.restored for each in findings):
+        troubled.append(f"{restored} restored")
     if troubled:
         return ", ".join(troubled)
     return "nothing lost" if findings else "no rules found"

@@ -110,7 +110,8 @@ def draw_marker(marker: Marker, width: int, restored: set[str]) -> Item:
     """`restored` holds the texts of rules that have since been said again."""
     findings = marker.audit.findings if marker.audit else None
     lost = sorted(harmed(findings or []), key=lambda each: each.rule.text in restored)
-    style = look.BAD if lost else look.ACCENT
+    lost += [each for each in findings or () if each.restored]
+    style = look.BAD if harmed(lost) else look.ACCENT
     number = "" if marker.number is None else f" {marker.number + 1}"
     change, occasion = (
         wording.change(marker.boundary, marker.sizes),
@@ -141,7 +142,7 @@ def draw_marker(marker: Marker, width: int, restored: set[str]) -> Item:
 
 
 def _lost_rule(finding: Finding, restored: bool) -> Content:
-    if restored:
+    if restored or finding.restored:
         return look.styled("↻ restored ", look.GOOD) + look.line(finding.rule.text, look.MUTED)
     return look.styled(f"{GLYPHS[finding.verdict]} ", look.VERDICTS[finding.verdict]) + look.line(
         finding.rule.text

@@ -83,6 +83,7 @@ def counts(findings: list[Finding], width: int) -> Content:
     brief = [styled(f"{GLYPHS[each]}{count}", VERDICTS[each]) for each, count in found]
     options = [joined(long, "  "), joined([long[0], *brief[1:]], " "), joined(brief, " ")]
     if found[0][0] in ("kept", "resent"):
-        calm = styled("✓ nothing lost", GOOD)
+        restored = sum(each.restored for each in findings)
+        calm = styled(f"↻ {restored} restored" if restored else "✓ nothing lost", GOOD)
         options = [joined([calm, options[0]]), calm, options[-1]]
     return first_fitting(options, width)

@@ -6,6 +6,8 @@ from textual.content import Content
 from textual.widgets import Footer
 
 from compactwatch.live.snapshot import Snapshot
+from compactwatch.review import Review
+from compactwatch.rules.ledger import Rule
 from compactwatch.rules.verdicts import Finding
 from compactwatch.text import plural
 from compactwatch.ui import findings, look
@@ -13,6 +15,8 @@ from compactwatch.ui.screens.base import BACK
 from compactwatch.ui.screens.rule_list import RULE_KEYS, RuleList
 from compactwatch.ui.widgets.panel import Panel
 
+_AT_RISK = "at risk: a compaction leaves only what its summary says"
+_SAFE = "the agent sends it again after a compaction"
 _NONE = "No rules were found. Tell the agent one, such as “Never push to main”, or press p to pin any text."
 
 
@@ -34,31 +38,24 @@ class RulesScreen(RuleList):
     def show(self, snapshot: Snapshot) -> None:
         if snapshot.now is not None and snapshot.now != self._now:
             self._now, self._compacted = snapshot.now, bool(snapshot.markers)
-            self.run_worker(self._list(snapshot), exclusive=True)
+            self.run_worker(self._list(snapshot.now), exclusive=True)
         self.rules.empty = Content("Reading the session…" if self._now is None else _NONE)
         self._head.redraw()
 
-    async def _list(self, snapshot: Snapshot) -> None:
-        now = snapshot.now or []
-        at_risk, dismissed = await self.watch_app.ask(
-            lambda review: ({each.rule for each in review.auditor.at_risk(now)}, len(review.marks.dismissed))
-        )
+    async def _list(self, now: list[Finding]) -> None:
+        def read(review: Review) -> tuple[set[Rule], list[str]]:
+            dismissed = len(review.marks.dismissed)
+            undo = [f"{plural(dismissed, 'rule')} dismissed; u brings back the last."] if dismissed else []
+            return {each.rule for each in review.auditor.at_risk(now)}, [*undo, *review.caveats()]
+
+        at_risk, remarks = await self.watch_app.ask(read)
         explained = [
-            each._replace(
-                reason="at risk: a compaction leaves only what its summary says"
-                if each.rule in at_risk
-                else "the agent sends it again after a compaction"
-            )
+            each._replace(reason=_AT_RISK if each.rule in at_risk else _SAFE)
             if each.in_summary is None and each.verdict == "resent"
             else each
             for each in now
         ]
-        caveat = snapshot.feed.session.facts.caveat if snapshot.feed else None
-        remarks = [
-            f"{plural(dismissed, 'rule')} dismissed; u brings back the last." if dismissed else "",
-            caveat or "",
-        ]
-        self.list_rules(explained, [each for each in [_NONE if not now else "", *remarks] if each])
+        self.list_rules(explained, remarks if now else [_NONE, *remarks])
 
     def _heading(self, width: int) -> list[Content]:
         title = look.styled("Rules now" if self._compacted else "Rules at stake", "bold")
