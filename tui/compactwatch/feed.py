@@ -51,9 +51,13 @@ class Feed:
     @classmethod
     def read_all(cls, located: Located) -> "Feed":
         feed = cls(located)
-        feed.advance()
-        feed._take(feed.source.finish())
+        feed.read_to_end()
         return feed
+
+    def read_to_end(self) -> None:
+        """For a caller that won't wait for the rest of a half-written record."""
+        self.advance()
+        self._take(self.source.finish())
 
     def advance(self, most: int | None = None) -> bool:
         """Read what is new, or at `most` so many records of it. True if anything changed."""

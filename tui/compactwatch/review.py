@@ -1,8 +1,10 @@
 """A session with its audit: what the screen and the headless commands share."""
 
 from compactwatch.agents.base import Located
+from compactwatch.ahead import answers_ahead
 from compactwatch.errors import InputError
 from compactwatch.feed import Feed
+from compactwatch.rules.answers import Answers
 from compactwatch.rules.audit import Auditor, Opinion
 from compactwatch.rules.choices import Choices
 from compactwatch.rules.ledger import MAX_RULES
@@ -19,8 +21,14 @@ _UNBOUND_ALERTS = 3
 
 class Review:
     def __init__(
-        self, feed: Feed, settings: Settings, choices: Choices, opinion: Opinion | None = None
+        self,
+        feed: Feed,
+        settings: Settings,
+        choices: Choices,
+        opinion: Opinion | None = None,
+        answers: Answers | None = None,
     ) -> None:
+        self._answers = answers
         self.feed = feed
         self.settings = settings
         self.key = session_key(feed.located.path, feed.located.id)
@@ -37,12 +45,16 @@ class Review:
     @classmethod
     def read(cls, located: Located, settings: Settings, opinion: Opinion | None = None) -> "Review":
         """Read the whole session now."""
-        choices = Choices.of(settings)
-        return cls(Feed.read_all(located), settings, choices, opinion)
+        choices, feed = Choices.of(settings), Feed(located)
+        with answers_ahead(feed, choices) as answers:
+            feed.read_to_end()
+            return cls(feed, settings, choices, opinion, answers())
 
     def use(self, marks: Marks) -> None:
         self.marks = marks
-        self.auditor = Auditor(self.feed.session, self.feed.text, self._choices.marked(marks), self._opinion)
+        self.auditor = Auditor(
+            self.feed.session, self.feed.text, self._choices.marked(marks), self._opinion, self._answers
+        )
         self._scans: dict[tuple[Boundary, int], CycleScan] = {}
 
     def unbound(self, number: int) -> list[Unbound]:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 _CHARACTERS_PER_TOKEN = 4.2
 _TOKENS_PER_EXTRA_BYTE = 0.18  # brings Chinese to its 1.7 characters a token
-_SAMPLE = 256
+_SAMPLE = 64
 _CHUNK = 16_384  # tiktoken panics on a very long run of spaces
 _DEFAULT = "o200k_base"
 _CACHE_NAMES = {  # tiktoken names a cached vocabulary by the SHA-1 of its address
@@ -26,7 +26,7 @@ def estimate(text: str) -> int:
     rate = 1 / _CHARACTERS_PER_TOKEN
     if not text.isascii():
         sample = text[:: len(text) // _SAMPLE + 1]
-        rate += _TOKENS_PER_EXTRA_BYTE * (len(sample.encode(errors="replace")) / len(sample) - 1)
+        rate += _TOKENS_PER_EXTRA_BYTE * (len(sample.encode("utf-8", "replace")) / len(sample) - 1)
     return int(len(text) * rate + 0.99)
 
 

@@ -70,6 +70,9 @@ class Agent(ABC):
 
     # Its records
 
+    fields: tuple[str, ...] = ()  # all that its reader takes from a record, if skipping the rest saves time
+    bulk = b""  # a pattern for the lines that hold replies and tool output, and so no rules
+
     @abstractmethod
     def recognises(self, head: list[Record], path: Path) -> bool:
         """Whether a file of JSON lines is this agent's, by its first records."""

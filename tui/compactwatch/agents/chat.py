@@ -1,28 +1,33 @@
 """Chat messages and usage as the OpenAI and Anthropic APIs spell them."""
 
-from compactwatch.agents.fields import call_text, count, decoded, mapping, mappings, string, text_of
+from compactwatch.agents.fields import call_text, count, decoded, items, mapping, mappings, string, text_of
 from compactwatch.events import Kind, Message, Time
 from compactwatch.sources.base import Record
 
+# Looking a member up on its enum shows in the profile of a large session.
+_ASSISTANT, _CALL, _RESULT = Kind.ASSISTANT, Kind.CALL, Kind.RESULT
+
 
 def call(name: object, id: object, arguments: object, time: Time = None) -> Message:
-    return Message(Kind.CALL, call_text(arguments), string(name), string(id), arguments, time)
+    return Message(_CALL, call_text(arguments), string(name), string(id), arguments, time)
 
 
 def result(id: object, text: str, failed: object = False, time: Time = None) -> Message:
-    return Message(Kind.RESULT, text, "error" if failed else "", string(id), None, time)
+    return Message(_RESULT, text, "error" if failed else "", string(id), None, time)
 
 
 def reply(content: object, time: Time) -> list[Message]:
     """An assistant message's text, thinking and Anthropic tool calls."""
     if type(content) is str:
-        return [Message(Kind.ASSISTANT, content, time=time)] if content.strip() else []
+        return [Message(_ASSISTANT, content, time=time)] if content.strip() else []
     messages = []
-    for block in mappings(content):
+    for block in items(content):
+        if type(block) is not dict:
+            continue
         if block.get("type") in ("tool_use", "server_tool_use"):
             messages.append(call(block.get("name"), block.get("id"), block.get("input"), time))
         elif (text := string(block.get("text"))) and not text.isspace():
-            messages.append(Message(Kind.ASSISTANT, text, "", "", None, time))
+            messages.append(Message(_ASSISTANT, text, "", "", None, time))
         elif text := string(block.get("thinking")):
             messages.append(Message(Kind.THINKING, text, "", "", None, time))
     return messages
@@ -40,8 +45,8 @@ def results(content: object, time: Time) -> list[Message]:
     """The Anthropic tool results in a user message."""
     return [
         result(block.get("tool_use_id"), text_of(block.get("content")), block.get("is_error"), time)
-        for block in mappings(content)
-        if block.get("type") == "tool_result"
+        for block in items(content)
+        if type(block) is dict and block.get("type") == "tool_result"
     ]
 
 

@@ -35,7 +35,7 @@ def detect(located: Located) -> tuple[Agent, Located]:
 def source_of(agent: Agent, located: Located) -> Source:
     """The source for what `detect` returned."""
     if located.id is None:
-        return Lines(located.path)
+        return Lines(located.path, agent.fields)
     from compactwatch.sources.database import Database
 
     return Database(located.path, agent.store(located))

@@ -6,6 +6,8 @@ from typing import Any
 from compactwatch.events import Time
 from compactwatch.sources.base import Record
 
+_TIMES = (str, int, float)
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _MAX_COUNT = 10**12
 _MAIN_ARGUMENTS = (
     "command",
@@ -46,7 +48,7 @@ def count(value: object) -> int:
 
 
 def when(value: object) -> Time:
-    return value if isinstance(value, str | int | float) else None
+    return value if isinstance(value, _TIMES) else None
 
 
 def text_of(content: object) -> str:
@@ -77,10 +79,16 @@ def call_text(arguments: object) -> str:
     """A call's arguments to read: the one that says most comes first, unlabelled."""
     if type(arguments) is not dict:
         return _spelled(arguments)
-    main = next((name for name in _MAIN_ARGUMENTS if name in arguments), None)
-    lines = [f"{name}: {_spelled(value)}" for name, value in arguments.items() if name != main]
-    return "\n".join([_spelled(arguments[main]), *lines] if main else lines)
+    lines, main = [], None
+    for name in _MAIN_ARGUMENTS:
+        if name in arguments:
+            lines, main = [_spelled(arguments[name])], name
+            break
+    for name, value in arguments.items():
+        if name != main:
+            lines.append(f"{name}: {value if type(value) is str else _spelled(value)}")
+    return "\n".join(lines)
 
 
 def _spelled(value: object) -> str:
-    return "" if value is None else value if type(value) is str else json.dumps(value, ensure_ascii=False)
+    return "" if value is None else value if type(value) is str else _as_json(value)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
@@ -17,7 +18,8 @@ from compactwatch.sources.lines import opened
 if TYPE_CHECKING:
     from compactwatch.live.sender import Router
 
-_SWITCH_INTERVAL = 0.001  # so that a key is drawn promptly while another thread indexes
+_COLLECT_AFTER = 10_000  # new objects
+_SWITCH_INTERVAL = 0.0005  # so that a key is drawn promptly while another thread indexes
 
 
 def run(arguments: Namespace) -> int:
@@ -45,8 +47,12 @@ def show(monitor: Monitor, router: Router | None = None) -> str | None:
     """Run the screen. Returns "demo" if the user asked for that, or "failed"."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("the monitor needs a terminal; for text, use compactwatch report or status")
+    gc.disable()  # imports make no garbage, and a collection that must visit them all stalls the screen
     from compactwatch.ui.app import WatchApp
 
+    gc.freeze()
+    gc.set_threshold(_COLLECT_AFTER)
+    gc.enable()
     sys.setswitchinterval(_SWITCH_INTERVAL)
     app = WatchApp(monitor, router)
     outcome = app.run()

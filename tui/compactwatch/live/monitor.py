@@ -1,5 +1,7 @@
 """The thread that owns the session. Other threads get snapshots, and ask it for the rest."""
 
+from __future__ import annotations
+
 import threading
 import time
 from collections import deque
@@ -13,14 +15,14 @@ from compactwatch.errors import InputError
 from compactwatch.live.snapshot import News, Snapshot
 from compactwatch.live.tracker import Tracker
 from compactwatch.live.waker import Waker
-from compactwatch.review import Review
-from compactwatch.rules.choices import Choices
-from compactwatch.rules.marks import Marks
 from compactwatch.settings import Settings
 from compactwatch.tokens import Tokenizer
 
 if TYPE_CHECKING:
     from compactwatch.live.choosing import Chooser
+    from compactwatch.review import Review
+    from compactwatch.rules.choices import Choices
+    from compactwatch.rules.marks import Marks
     from compactwatch.rules.opinion import Opinions
 
 T = TypeVar("T")
@@ -28,6 +30,7 @@ Listener = Callable[[Snapshot, list[News]], None]
 
 _POLL = 0.5  # some file systems send no events
 _POLL_UNWATCHED = 0.1
+_FIRST_PAINT = 0.5
 _PROGRESS_EVERY = 0.2
 _WORTH_TOKENIZING = 0.01  # of the window; the vocabulary takes 80 MB, so it waits until an estimate matters
 
@@ -40,8 +43,9 @@ class Monitor:
         self.snapshot = Snapshot(work="opening")
         self.listener: Listener = lambda snapshot, news: None
         self.crashed: Callable[[BaseException], None] | None = None
+        self.drawn = threading.Event()  # the tail is on screen; until then, indexing would only delay it
         self.located = located
-        self._choices = Choices.of(settings)
+        self._choices = _choices(settings)
         self._chooses = located is None
         self._chooser: Chooser | None = None
         self._opinions: Opinions | None = None
@@ -129,6 +133,9 @@ class Monitor:
         hurried = tracker.work and time.monotonic() - self._published < _PROGRESS_EVERY
         if (changed or stale) and not (hurried and self.snapshot.feed is tracker.feed):
             self._show(tracker)
+        if not self.drawn.is_set():
+            self.drawn.wait(_FIRST_PAINT)
+            self.drawn.set()
         self._answer()
         if not tracker.work:
             self._when_idle(tracker)
@@ -211,7 +218,16 @@ class Monitor:
             self._asking = threading.Thread(target=self._ask_opinions, args=(self._opinions,), daemon=True)
             self._asking.start()
 
-    def _ask_opinions(self, opinions: "Opinions") -> None:
+    def _ask_opinions(self, opinions: Opinions) -> None:
         while opinions.waiting and not self._stopped:
             opinions.ask_next()
             self._later(lambda: self._tracker.reconsider() if self._tracker else None)
+
+
+def _choices(settings: Settings) -> Choices | None:
+    """Read now, so that a bad file is told before the screen opens; but most runs need not wait for that."""
+    if not (settings.rule or settings.rules or settings.project_rule or settings.project_rules):
+        return None
+    from compactwatch.rules.choices import Choices
+
+    return Choices.of(settings)

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from compactwatch.feed import Feed
-from compactwatch.rules.unbound import Unbound
 from compactwatch.rules.verdicts import Audit, Finding
 from compactwatch.session.alerts import Alert
 from compactwatch.session.budget import Budget
 from compactwatch.session.context import Context
 from compactwatch.session.fold import Session
 from compactwatch.session.records import Boundary
+
+if TYPE_CHECKING:
+    from compactwatch.rules.unbound import Unbound
 
 _TEETH_POINTS = 240
 
@@ -43,7 +45,7 @@ class Snapshot:
     sawtooth: list[int] = field(default_factory=list)
     markers: list[Marker] = field(default_factory=list)
     now: list[Finding] | None = None  # None until the rules have been found
-    unbound: Mapping[int, Unbound] = field(default_factory=dict)
+    unbound: Mapping[int, "Unbound"] = field(default_factory=dict)
     alerts: list[Alert] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     work: str = ""  # what is going on in the background

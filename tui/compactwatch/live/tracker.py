@@ -1,14 +1,13 @@
 """One open session: show its tail, index it, audit it and follow it, a small piece of work at a time."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from compactwatch.agents.base import Located
 from compactwatch.feed import Feed
 from compactwatch.live.snapshot import Marker, News, Snapshot, sawtooth
 from compactwatch.live.watermark import Watermark, crossing
-from compactwatch.review import Review
-from compactwatch.rules.audit import Opinion
-from compactwatch.rules.choices import Choices
-from compactwatch.rules.marks import Marks
-from compactwatch.rules.unbound import Unbound
 from compactwatch.rules.verdicts import outcome
 from compactwatch.session.alerts import alerts
 from compactwatch.session.context import Cycle, sizes
@@ -16,6 +15,13 @@ from compactwatch.session.records import Boundary
 from compactwatch.settings import Settings
 from compactwatch.tokens import Tokenizer
 from compactwatch.wording import fill
+
+if TYPE_CHECKING:
+    from compactwatch.review import Review
+    from compactwatch.rules.audit import Opinion
+    from compactwatch.rules.choices import Choices
+    from compactwatch.rules.marks import Marks
+    from compactwatch.rules.unbound import Unbound
 
 _RECORDS = 2000  # in one piece of work
 _MESSAGES = 200
@@ -25,7 +31,7 @@ class Tracker:
     """Raises InputError when the session can't be read."""
 
     def __init__(
-        self, located: Located, settings: Settings, choices: Choices, opinion: Opinion | None
+        self, located: Located, settings: Settings, choices: Choices | None, opinion: Opinion | None
     ) -> None:
         self.feed = Feed.glance(located)
         self.review: Review | None = None  # once the whole session has been read
@@ -112,10 +118,13 @@ class Tracker:
         whole.advance(_RECORDS)
         if whole.session.step - before == _RECORDS:
             self.feed.advance(_RECORDS)
-            self.work = f"reading {min(whole.source.progress, 1):.0%}"
+            self.work = f"reading {whole.source.progress():.0%}"
         else:
+            from compactwatch.review import Review  # with the finder and the judge: after the first screen
+            from compactwatch.rules.choices import Choices
+
+            self.review = Review(whole, self._settings, self._choices or Choices(), self._opinion)
             self.feed, self.work = whole, "finding rules"
-            self.review = Review(whole, self._settings, self._choices, self._opinion)
             self._markers.clear()
 
     def _audit(self, review: Review) -> str:

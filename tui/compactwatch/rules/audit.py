@@ -4,10 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from compactwatch.events import Instruction, Kind
+from compactwatch.rules.answers import Answers
 from compactwatch.rules.carriers import Carriers, gives_rules
 from compactwatch.rules.choices import Choices
 from compactwatch.rules.find import rule_key
-from compactwatch.rules.judge import Judgement, Summary
+from compactwatch.rules.judge import Judgement
 from compactwatch.rules.ledger import Ledger, Rule
 from compactwatch.rules.verdicts import HARMED, Audit, Finding, worst_first
 from compactwatch.session.alerts import hidden_compaction
@@ -24,8 +25,14 @@ class Auditor:
     """Keeps what is settled, so that a new line costs little however long the session is."""
 
     def __init__(
-        self, session: Session, text: Callable[[int], str], choices: Choices, opinion: Opinion | None = None
+        self,
+        session: Session,
+        text: Callable[[int], str],
+        choices: Choices,
+        opinion: Opinion | None = None,
+        answers: Answers | None = None,
     ) -> None:
+        self._answers = answers or Answers()
         self._session = session
         self._text = text
         self._choices = choices
@@ -34,7 +41,7 @@ class Auditor:
         self._start()
 
     def _start(self) -> None:
-        self.ledger = Ledger(self._session, self._text, self._choices.extras)
+        self.ledger = Ledger(self._session, self._text, self._choices.extras, self._answers)
         self._forks = self._session.forks
         self._audits: dict[Boundary, tuple[Audit, int]] = {}  # each with the step at which it was made
         self._since: tuple[Boundary | None, int, Carriers] | None = None
@@ -122,13 +129,14 @@ class Auditor:
         last_step = session.entries.steps[request.span.stop - 1]
         rules = [rule for rule in self._rules() if rule.stood(boundary.step, last_step)]
         text = self._text(boundary.summary) if rules and boundary.summary is not None else ""
-        summary = Summary(text) if text else None
         carriers = Carriers(session, self._text, request.entries(session) if rules else ())
         earlier = {name: each for name, (_, each) in cycle.earlier_instructions().items()}
         findings = []
         for rule in rules:
             judged = (
-                summary.judge(rule.text) if summary else Judgement("unknown", None, boundary.event.no_summary)
+                self._answers.judge(rule.text, text)
+                if text
+                else Judgement("unknown", None, boundary.event.no_summary)
             )
             if text and judged.verdict == "unknown" and self._opinion:
                 judged = self._opinion(rule.text, text) or judged
@@ -157,7 +165,7 @@ class Auditor:
             return last or Finding(rule, "lost", None, None, "pinned, and not yet said to the agent")
         if last is None:
             return Finding(rule, "resent", None, None, "no compaction since it was given", "the context")
-        if last.verdict == "contradicted" and holder in self._session.held:
+        if last.verdict == "contradicted" and self._session.entries.kinds[holder] in (Kind.SYSTEM, Kind.FILE):
             return last  # a re-sent file doesn't settle a conflict with the summary; the operator's word does
         place = self._place(holder, cycle.opening)
         restored = last.in_summary != "kept"

@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import Literal
 
 from compactwatch.events import Instruction
-from compactwatch.rules.find import Found, find_in_chat, find_in_file, is_cut, rule_key, withdrawn
+from compactwatch.rules.answers import Answers
+from compactwatch.rules.find import Found, find_in_file, is_cut, rule_key, withdrawn
 from compactwatch.rules.recital import is_recital
 from compactwatch.session.fold import Session
 from compactwatch.session.records import Said
@@ -61,7 +62,10 @@ class Extra:
 class Ledger:
     """Follows one branch of a session as it grows; after a rewind, make a new one."""
 
-    def __init__(self, session: Session, text: Callable[[int], str], extras: list[Extra]) -> None:
+    def __init__(
+        self, session: Session, text: Callable[[int], str], extras: list[Extra], answers: Answers
+    ) -> None:
+        self._find = answers.find
         self.rules: dict[str, Rule] = {}
         self.overflowed = False
         self.cut = 0  # texts too long to be searched whole
@@ -91,7 +95,7 @@ class Ledger:
         text = self._text(said.entry)
         if is_recital(text):
             return
-        found = find_in_chat(text)
+        found = self._find(text)
         self.cut += is_cut(text, chat=True)
         standing = self._chat[-_WITHDRAWABLE:]
         for index in withdrawn(text, [rule.text for rule in standing]) if standing else ():

@@ -1,12 +1,16 @@
 """What an audit finds."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from compactwatch.rules.ledger import Rule
 from compactwatch.session.records import Boundary
+
+if TYPE_CHECKING:
+    from compactwatch.rules.ledger import Rule
 
 InSummary = Literal["kept", "weakened", "contradicted", "lost", "unknown"]
 Verdict = Literal["kept", "weakened", "contradicted", "lost", "unknown", "resent"]

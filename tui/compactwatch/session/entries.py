@@ -5,7 +5,7 @@ from bisect import bisect_left
 
 from compactwatch.events import Kind
 
-_ENDS = 128
+_ENDS = 80
 
 
 def fingerprint(text: str) -> int:

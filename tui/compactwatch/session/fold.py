@@ -25,6 +25,7 @@ from compactwatch.session.records import Boundary, Gap, Reading, Said
 from compactwatch.tokens import estimate
 
 _REPLY = (Kind.ASSISTANT, Kind.THINKING, Kind.CALL)
+_CALL, _RESULT, _USER, _SUMMARY = Kind.CALL, Kind.RESULT, Kind.USER, Kind.SUMMARY  # quicker to look up
 _UNSENT = (Kind.NOTICE, Kind.COMPACTION, Kind.TRIM)
 _MOST_UNLOGGED = 60_000  # more than this is history that the file lacks, which a compaction frees
 
@@ -41,7 +42,7 @@ class Session:
         self.instructions: Track[Said] = Track()
         self.boundaries: Track[Boundary] = Track()
         self.gaps: Track[Gap] = Track()
-        self.held: dict[int, Message] = {}  # the entries that can't be read again from a record
+        self.held: dict[int, Message] = {}  # entries that need not, or can't, be read again
         self.trimmed: set[str] = set()  # calls whose results were dropped
         self.hidden: dict[int, int] = {}  # other entries that were dropped, and the step that did it
         self.blind_trim = -1  # the last step that dropped messages without saying which
@@ -56,6 +57,7 @@ class Session:
         self._nodes: dict[str, int] = {}
         self._open_calls: dict[str, int] = {}
         self._texts: dict[str, str] = {}  # one copy of each instruction, however often it is sent
+        self._room_for_prompts = 4_000_000  # bytes; short ones are held, since the audit reads them all
         self._reply = ""
         self._cycle_start: int | None = 0  # an entry, until the cycle has its first reading
 
@@ -117,17 +119,20 @@ class Session:
         if message.held:
             self.held[len(entries)] = message
         entry = entries.add(kind, self.step, self._place, self._line, estimate(text), fingerprint(text))
-        if kind is Kind.CALL:
+        if kind is _CALL:
             if message.call:
                 self._open_calls[message.call] = entry
-        elif kind is Kind.RESULT:
+        elif kind is _RESULT:
             if (call := self._open_calls.pop(message.call, None)) is not None:
                 entries.partners[entry], entries.partners[call] = call, entry
-        elif kind is Kind.USER:
+        elif kind is _USER:
             self.said.add(Said(self.step, entry, None))
+            if len(text) < self._room_for_prompts // 1000:
+                self.held[entry] = message
+                self._room_for_prompts -= len(text) + 200
             if message.label != "queued":
                 self._turn_end(TurnEnd())
-        elif kind is Kind.SUMMARY and self.boundaries.live and text.strip():
+        elif kind is _SUMMARY and self.boundaries.live and text.strip():
             self.boundaries.live[-1].summary = entry
 
     def _instruction(self, instruction: Instruction) -> None:
@@ -148,10 +153,10 @@ class Session:
             self.unlogged = rest if 0 < rest < _MOST_UNLOGGED else self.unlogged
         if usage.reply and usage.reply == self._reply and self.readings.live:
             last = self.readings.live[-1]
-            last.entry, last.tokens, last.output = len(self.entries), usage.tokens, usage.output
+            last.entry, last.tokens, last.output = len(self.entries.kinds), usage.tokens, usage.output
         else:
             self.readings.add(
-                Reading(self.step, len(self.entries), usage.tokens, usage.output, usage.with_reply)
+                Reading(self.step, len(self.entries.kinds), usage.tokens, usage.output, usage.with_reply)
             )
         self._reply = usage.reply
         if usage.tokens > self.peak:

@@ -20,7 +20,9 @@ Item = tuple[int, int, Record | Unreadable]  # its place for `fetch`, its line (
 class Source(ABC):
     """Every method raises InputError while the source can't be read, and may be tried again."""
 
-    progress = 0.0  # of the reading under way, from 0 to 1
+    @abstractmethod
+    def progress(self) -> float:
+        """Of the reading under way, from 0 to 1."""
 
     @abstractmethod
     def rewritten(self) -> bool:

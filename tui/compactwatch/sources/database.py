@@ -44,7 +44,11 @@ class Database(Source):
         self.path = path
         self._store = store
         self._keys: list[Hashable] = []
+        self._total = 0
         self._stamp: object = None  # of the files, when all their records had been read
+
+    def progress(self) -> float:
+        return len(self._keys) / max(1, self._total)
 
     def rewritten(self) -> bool:
         if not self._keys or self._stamp == self._current_stamp():
@@ -60,10 +64,10 @@ class Database(Source):
             keys = self._store.keys(connection)
             if keys[: len(self._keys)] != self._keys:
                 return  # `rewritten` will tell
+            self._total = len(keys)
             for place in range(len(self._keys), len(keys)):
                 record = self._store.load(connection, keys[place])
                 self._keys.append(keys[place])
-                self.progress = place / len(keys)
                 yield place, 0, record
         self._stamp = stamp
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from typing import Any, TypedDict
 
 from compactwatch.sources.base import Record, Unreadable
 
@@ -11,13 +12,18 @@ _RESTARTS = 20  # places tried in a line where a torn record is followed by a wh
 _decoder = json.JSONDecoder(strict=False)
 
 
-def quick_decoder(size: int) -> Callable[[bytes], object]:
-    """The decoder for well-formed lines. msgspec is three times as fast, and takes 40 ms to import."""
+def quick_decoder(size: int, fields: tuple[str, ...]) -> Callable[[bytes], object]:
+    """The decoder for well-formed lines, which may leave out all but `fields`, if those are given.
+
+    msgspec is three times as fast as json, and takes 40 ms to import.
+    """
     if size < 8 * 1024 * 1024:
         return json.loads
     import msgspec
 
-    return msgspec.json.Decoder().decode
+    typed_dict: Any = TypedDict  # its fields are known only now
+    shape = typed_dict("Fields", dict.fromkeys(fields, Any), total=False) if fields else Any
+    return msgspec.json.Decoder(shape).decode
 
 
 def decode(line: bytes) -> list[Record | Unreadable]:

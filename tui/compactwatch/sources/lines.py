@@ -1,8 +1,9 @@
 """Follow a file of JSON lines."""
 
 import os
+import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -35,13 +36,19 @@ def opened(path: Path, buffer: int = -1) -> Iterator[BinaryIO]:
 class Lines(Source):
     """Reads each byte once. A last line with no line end is read as soon as it is whole JSON."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, fields: tuple[str, ...] = (), passing_over: bytes = b"") -> None:
+        """Records may hold only `fields`. A line gives none if `passing_over` is found near its start."""
+        self._unwanted = re.compile(passing_over).search if passing_over else None
+        self._fields = fields
         self.path = path
-        self._offset = 0
+        self._offset = self._size = 0
         self._line = 1  # of the byte at the offset; 0 once part of the file was passed over
         self._in_long_line = False
         self._probes: list[tuple[int, bytes]] = []
         self._stamp = (0, 0, 0)  # inode, size and time of change when the probes were taken
+
+    def progress(self) -> float:
+        return self._offset / max(1, self._size, self._offset)
 
     def skip_to_tail(self, size: int) -> bool:
         """Pass over all but the whole lines in the last `size` bytes. False if nothing lay before them."""
@@ -90,30 +97,37 @@ class Lines(Source):
             return []
 
     def _read(self, file: BinaryIO, size: int) -> Iterator[Item]:
-        loads = quick_decoder(size - self._offset)
+        loads = quick_decoder(size - self._offset, self._fields)
         file.seek(self._offset)
+        self._size = size
         while line := file.readline(MAX_LINE):
             place, number, ended = self._offset, self._line, line[-1] == 10
-            records: list[Record | Unreadable]
-            if self._in_long_line:
-                records, self._in_long_line = [], not ended
-            elif not ended and len(line) == MAX_LINE:
-                head = line[:HEAD].decode(errors="replace")
-                records, self._in_long_line = [Unreadable(f"longer than {MAX_LINE >> 20} MB", head)], True
-            else:
-                try:
-                    value = loads(line)
-                except (ValueError, RecursionError):
-                    value = None
-                records = [value] if isinstance(value, dict) else decode(line)
-                if not ended and not (records and all(isinstance(each, dict) for each in records)):
-                    return
+            if self._unwanted and ended and self._unwanted(line, 0, HEAD):
+                self._offset += len(line)
+                continue
+            try:
+                value = None if self._in_long_line else loads(line)
+            except (ValueError, RecursionError):
+                value = None
+            records = (value,) if type(value) is dict else self._salvaged(line, ended)
+            if records is None:
+                return
             self._offset += len(line)
             if ended and number:
                 self._line += 1
-            self.progress = self._offset / size
             for record in records:
                 yield place, number, record
+
+    def _salvaged(self, line: bytes, ended: bool) -> Sequence[Record | Unreadable] | None:
+        """What can be made of a line that isn't one JSON object. None if the rest of it may yet come."""
+        if self._in_long_line:
+            self._in_long_line = not ended
+            return ()
+        if not ended and len(line) == MAX_LINE:
+            self._in_long_line = True
+            return [Unreadable(f"longer than {MAX_LINE >> 20} MB", line[:HEAD].decode(errors="replace"))]
+        records = decode(line)
+        return records if ended or (records and all(isinstance(each, dict) for each in records)) else None
 
     def _take_probes(self, file: BinaryIO) -> None:
         """Remember a few stretches of what was read: size and time alone can miss a rewrite."""

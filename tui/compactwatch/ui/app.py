@@ -1,5 +1,7 @@
 """Wires the monitor to the screens. Screens are imported when opened, so that the first one comes sooner."""
 
+from __future__ import annotations
+
 import asyncio
 import os
 import time
@@ -19,8 +21,6 @@ from compactwatch.errors import InputError
 from compactwatch.feed import Feed
 from compactwatch.live.monitor import Monitor
 from compactwatch.live.snapshot import News, Snapshot
-from compactwatch.review import Review
-from compactwatch.rules.marks import Marks
 from compactwatch.rules.verdicts import harmed
 from compactwatch.ui import look, terminal
 from compactwatch.ui.screens.base import View
@@ -28,6 +28,8 @@ from compactwatch.ui.screens.live import LiveScreen
 
 if TYPE_CHECKING:
     from compactwatch.live.sender import Router
+    from compactwatch.review import Review
+    from compactwatch.rules.marks import Marks
     from compactwatch.ui.gate import Gate
     from compactwatch.ui.sending import Sending
 
@@ -41,7 +43,7 @@ class WatchApp(App[str]):
     BINDINGS = [Binding("ctrl+c", "quit", "quit", show=False, priority=True)]
 
     def __init__(
-        self, monitor: Monitor, router: "Router | None" = None, clock: Callable[[], float] = time.time
+        self, monitor: Monitor, router: Router | None = None, clock: Callable[[], float] = time.time
     ) -> None:
         super().__init__()
         self.monitor = monitor
@@ -62,10 +64,12 @@ class WatchApp(App[str]):
     def get_default_screen(self) -> Screen[None]:
         return self.live
 
-    def on_mount(self) -> None:
+    def on_load(self) -> None:
         self.monitor.listener = lambda snapshot, news: self.soon(self._show, news)
         self.monitor.crashed = lambda error: self.soon(_raise, error)
         self.monitor.start()
+
+    def on_mount(self) -> None:
         self.soon(self._show, [])
         for warning in self.monitor.settings.warnings:
             self.notify(look.line(warning).plain, severity="warning", markup=False, timeout=20)
@@ -177,6 +181,7 @@ class WatchApp(App[str]):
                 elsewhere,
                 self.monitor.settings._replace(rule=(), rules=(), project_rule=(), project_rules=()),
             )
+            monitor.drawn.set()
             monitor.start()
         elif snapshot.now is not None and not snapshot.markers:
             self.action_rules()
@@ -251,6 +256,8 @@ class WatchApp(App[str]):
             if isinstance(screen, View) and screen.is_mounted:
                 screen.show(snapshot)
         self._set_title(snapshot)
+        if snapshot.feed and not self.monitor.drawn.is_set():
+            self.call_after_refresh(self.monitor.drawn.set)
         if self._destination is not None and snapshot.now is not None and self._destination < snapshot.count:
             self.jump_to(self._destination)
             self._destination = None
@@ -276,7 +283,7 @@ class WatchApp(App[str]):
         self.pilot_state = state
         self.live.status.redraw()
 
-    def _sending(self) -> "Sending":
+    def _sending(self) -> Sending:
         if self._orders is None:
             from compactwatch.ui.sending import Sending
 

@@ -1,6 +1,9 @@
 """How an entry of the transcript looks."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 from textual.content import Content
 
@@ -8,11 +11,13 @@ from compactwatch import wording
 from compactwatch.events import Kind, Message
 from compactwatch.feed import Feed
 from compactwatch.live.snapshot import Marker
-from compactwatch.rules.unbound import Unbound
 from compactwatch.rules.verdicts import GLYPHS, Finding, harmed
 from compactwatch.text import clean, moment, one_line, plural, short
 from compactwatch.ui import look
 from compactwatch.ui.widgets.rows import Item, Row
+
+if TYPE_CHECKING:
+    from compactwatch.rules.unbound import Unbound
 
 NAMES = {
     Kind.USER: "you",

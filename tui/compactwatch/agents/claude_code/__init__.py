@@ -6,7 +6,7 @@ from pathlib import Path
 
 from compactwatch.agents.base import Agent, Located, Process, Reader
 from compactwatch.agents.claude_code import pane, places
-from compactwatch.agents.claude_code.reader import ClaudeReader
+from compactwatch.agents.claude_code.reader import FIELDS, ClaudeReader
 from compactwatch.agents.fields import mapping
 from compactwatch.agents.screen import Look, Screen
 from compactwatch.events import Facts
@@ -24,6 +24,8 @@ class ClaudeCode(Agent):
     title = "Claude Code"
     programs = ("claude",)
     steerable = True
+    fields = FIELDS
+    bulk = rb'"role": ?"assistant"|"tool_use_id"'
 
     def recognises(self, head: list[Record], path: Path) -> bool:
         return any(

@@ -25,6 +25,13 @@ from compactwatch.events import (
 from compactwatch.sources.base import Record
 from compactwatch.text import short
 
+# Tool output is stored twice, and the second copy is not among these.
+FIELDS = (
+    *("type", "subtype", "uuid", "parentUuid", "timestamp", "sessionId", "cwd", "version", "isSidechain"),
+    *("message", "attachment", "content", "origin", "isMeta", "isCompactSummary", "isApiErrorMessage"),
+    *("requestedModel", "compactMetadata", "microcompactMetadata", "commandRun", "operation"),
+    *("aiTitle", "customTitle"),
+)
 _CONVERSATION = ("assistant", "user", "attachment", "system", "progress")
 _UNLOGGED = "This release doesn't log its system prompt or instruction files; any shown were read from disk."
 
@@ -36,6 +43,8 @@ class ClaudeReader(Reader):
         self._version: object = None
         self._cwd: str | None = None
         self._model: tuple[object, object] = (None, None)
+        self._reported: tuple[object, object] = (None, None)  # each line of a reply repeats its id and usage
+        self._usage = Usage(0)
         self._selected = ""  # the model as the last `model` attachment names it
         self._logs_instructions = False
         self._unlogged: instructions.Unlogged | None = None
@@ -62,7 +71,7 @@ class ClaudeReader(Reader):
             events += self._attachment(mapping(record.get("attachment")), time)
         elif kind == "system":
             events += self._system(record, time)
-        if id := string(record.get("uuid")):
+        if type(id := record.get("uuid")) is str:
             events.append(Node(id))
         return events
 
@@ -90,10 +99,9 @@ class ClaudeReader(Reader):
             events += [Facts(caveat=_UNLOGGED), *self._unlogged.at_start()]
         replies = chat.reply(content, time)
         events += replies
-        usage = mapping(message.get("usage"))
-        if len(items(usage.get("iterations"))) > 1:
-            usage = mapping(usage["iterations"][-1])
-        events.append(Usage(chat.input_tokens(usage), chat.output_tokens(usage), string(message.get("id"))))
+        if (reported := (message.get("id"), message.get("usage"))) != self._reported:
+            self._reported, self._usage = reported, _usage(string(reported[0]), mapping(reported[1]))
+        events.append(self._usage)
         if message.get("stop_reason") == "end_turn":
             events.append(TurnEnd())
         elif self._unlogged and replies and replies[-1].label == "Read":
@@ -197,3 +205,9 @@ class ClaudeReader(Reader):
             if operation == "remove" and prompts.is_prompt(text):
                 self._dequeued = [*self._dequeued[-9:], text]
                 yield Message(Kind.USER, text, "queued", time=when(record.get("timestamp")), held=True)
+
+
+def _usage(reply: str, usage: Record) -> Usage:
+    if "iterations" in usage and len(items(usage["iterations"])) > 1:
+        usage = mapping(usage["iterations"][-1])
+    return Usage(chat.input_tokens(usage), chat.output_tokens(usage), reply)
