@@ -3,11 +3,13 @@ import os
 
 import pytest
 
+from agents.written import shared
 from compactwatch.agents.base import Located
 from compactwatch.errors import InputError
 from compactwatch.feed import Feed
 from compactwatch.settings import Settings
 from compactwatch.sources import lines
+from compactwatch.sources.decode import quick_decoder
 from compactwatch.sources.lines import Lines
 from support.sessions import PUSH, append, compaction, reply, reported, user, verdicts
 
@@ -102,3 +104,11 @@ def test_a_glance_reads_head_and_tail_alone(path):
 def test_a_glance_does_not_pass_the_tail_off_as_the_whole_context(path, monkeypatch):
     monkeypatch.setattr("compactwatch.feed._TAIL_BYTES", (5000,))
     assert Feed.glance(Located(append(path, *[user("x" * 1000)] * 100))).budget(Settings()).used is None
+
+
+def test_the_shortcuts_for_large_sessions_change_no_report(monkeypatch):
+    paths = [*shared("agents/claude-code/captures").glob("*.jsonl"), *shared("real").glob("claude-*.jsonl")]
+    expected = [reported(path) for path in paths]
+    monkeypatch.setattr("compactwatch.ahead.WORTH_IT", 0)
+    monkeypatch.setattr(lines, "quick_decoder", lambda size, fields: quick_decoder(10**9, fields))
+    assert [reported(path) for path in paths] == expected

@@ -5,18 +5,20 @@ from itertools import islice
 
 from compactwatch.agents.base import Located
 from compactwatch.agents.detect import detect, source_of
+from compactwatch.agents.fields import string
 from compactwatch.errors import InputError
-from compactwatch.events import Facts, Message
+from compactwatch.events import Event, Facts, Message
 from compactwatch.session.budget import Budget, measure
 from compactwatch.session.entries import fingerprint
 from compactwatch.session.fold import Session
 from compactwatch.settings import Settings
-from compactwatch.sources.base import Item, Unreadable
+from compactwatch.sources.base import Item, Record, Unreadable
 from compactwatch.sources.lines import Lines
 from compactwatch.tokens import Tokenizer
 
 _HEAD_RECORDS = 40
 _TAIL_BYTES = (256 * 1024, 2 * 1024 * 1024, 16 * 1024 * 1024)  # tried in turn, until one holds a size
+_BATCH_RECORDS, _BATCH_BYTES = 128, 256 * 1024
 _TOKENIZED = 1_500_000  # tokens; more than any window, and past it length will do
 _BAD_RECORD = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
@@ -102,16 +104,32 @@ class Feed:
         return sum(self._counts.values())
 
     def _take(self, items: Iterable[Item]) -> None:
-        session, read = self.session, self._reader.read
-        for place, line, record in items:
-            if isinstance(record, Unreadable):
-                session.skip(place, line, *record)
-                continue
-            try:
-                events = list(read(record))
-            except _BAD_RECORD:
-                session.skip(place, line, "not laid out as expected", f'{{"{record.get("type")}"')
-            except InputError as error:
-                raise InputError(f"{self.located.path}: {error}") from None
+        """In batches, since staying with one stage for a while is a fifth faster."""
+        batch: list[Item] = []
+        try:
+            for item in items:
+                batch.append(item)
+                if item[0] - batch[0][0] > _BATCH_BYTES or len(batch) == _BATCH_RECORDS:
+                    full, batch = batch, []
+                    self._fold(full)
+        finally:
+            self._fold(batch)
+
+    def _fold(self, batch: list[Item]) -> None:
+        session, outcomes = self.session, [self._events(record) for _, _, record in batch]
+        for (place, line, _), outcome in zip(batch, outcomes, strict=True):
+            if isinstance(outcome, list):
+                session.add(place, line, outcome)
             else:
-                session.add(place, line, events)
+                session.skip(place, line, *outcome)
+
+    def _events(self, record: Record | Unreadable) -> list[Event] | Unreadable:
+        if not isinstance(record, dict):
+            return record
+        try:
+            events = self._reader.read(record)
+            return events if type(events) is list else list(events)
+        except _BAD_RECORD:
+            return Unreadable("not laid out as expected", f'{{"{string(record.get("type"))}"')
+        except InputError as error:
+            raise InputError(f"{self.located.path}: {error}") from None

@@ -43,16 +43,19 @@ def function_calls(message: Record, time: Time) -> list[Message]:
 
 def results(content: object, time: Time) -> list[Message]:
     """The Anthropic tool results in a user message."""
-    return [
-        result(block.get("tool_use_id"), text_of(block.get("content")), block.get("is_error"), time)
-        for block in items(content)
-        if type(block) is dict and block.get("type") == "tool_result"
-    ]
+    messages = []
+    for block in items(content):
+        if type(block) is dict and block.get("type") == "tool_result":
+            text = text_of(block.get("content"))
+            messages.append(result(block.get("tool_use_id"), text, block.get("is_error"), time))
+    return messages
 
 
 def input_tokens(usage: Record) -> int:
     """OpenAI's count includes cached tokens; Anthropic's lists them apart."""
-    return count(usage.get("prompt_tokens")) or (
+    if "prompt_tokens" in usage and (tokens := count(usage["prompt_tokens"])):
+        return tokens
+    return (
         count(usage.get("input_tokens"))
         + count(usage.get("cache_creation_input_tokens"))
         + count(usage.get("cache_read_input_tokens"))

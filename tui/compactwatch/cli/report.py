@@ -36,6 +36,7 @@ def run(arguments: Namespace) -> int:
         else:
             print(*_lines(review, budget), sep="\n")
     finally:
+        gc.freeze()
         gc.enable()
     return int(arguments.check and bool(harmed(review.auditor.now())))
 

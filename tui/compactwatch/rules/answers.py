@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from compactwatch.rules.find import Found, find_in_chat
+from compactwatch.rules.find import Found, find_in_chat, withdrawn
 from compactwatch.rules.judge import Judgement, Summary
 
 _summary = lru_cache(maxsize=1)(Summary)
@@ -13,16 +13,17 @@ class Answers:
 
     def __init__(self, remember: bool = False) -> None:
         self._remember = remember
-        self._found: dict[str, list[Found]] = {}
+        self._heard: dict[tuple[str, tuple[str, ...]], tuple[list[Found], list[int]]] = {}
         self._judged: dict[tuple[str, str], Judgement] = {}
 
-    def find(self, message: str) -> list[Found]:
-        found = self._found.get(message)
-        if found is None:
-            found = find_in_chat(message)
+    def hear(self, message: str, standing: tuple[str, ...]) -> tuple[list[Found], list[int]]:
+        """The rules that a message gives, and which of the standing ones it withdraws."""
+        heard = self._heard.get((message, standing))
+        if heard is None:
+            heard = find_in_chat(message), list(withdrawn(message, standing)) if standing else []
             if self._remember and len(message) < 2000:
-                self._found[message] = found
-        return found
+                self._heard[message, standing] = heard
+        return heard
 
     def judge(self, rule: str, summary: str) -> Judgement:
         judged = self._judged.get((rule, summary)) or _summary(summary).judge(rule)

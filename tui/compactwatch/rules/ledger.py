@@ -8,7 +8,7 @@ from typing import Literal
 
 from compactwatch.events import Instruction
 from compactwatch.rules.answers import Answers
-from compactwatch.rules.find import Found, find_in_file, is_cut, rule_key, withdrawn
+from compactwatch.rules.find import Found, find_in_file, is_cut, rule_key
 from compactwatch.rules.recital import is_recital
 from compactwatch.session.fold import Session
 from compactwatch.session.records import Said
@@ -65,7 +65,7 @@ class Ledger:
     def __init__(
         self, session: Session, text: Callable[[int], str], extras: list[Extra], answers: Answers
     ) -> None:
-        self._find = answers.find
+        self._answers = answers
         self.rules: dict[str, Rule] = {}
         self.overflowed = False
         self.cut = 0  # texts too long to be searched whole
@@ -95,10 +95,10 @@ class Ledger:
         text = self._text(said.entry)
         if is_recital(text):
             return
-        found = self._find(text)
         self.cut += is_cut(text, chat=True)
         standing = self._chat[-_WITHDRAWABLE:]
-        for index in withdrawn(text, [rule.text for rule in standing]) if standing else ():
+        found, lifted = self._answers.hear(text, tuple(rule.text for rule in standing))
+        for index in lifted:
             if all(rule_key(each.text) != rule_key(standing[index].text) for each in found):
                 self._take_back(standing[index], "", said.step)
                 self._chat.remove(standing[index])

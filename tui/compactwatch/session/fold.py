@@ -72,7 +72,10 @@ class Session:
         self.step += 1
         self._place, self._line = place, line
         for event in events:
-            _HANDLERS[type(event)](self, event)
+            if type(event) is Node:  # one for each record, so worth the shortcut
+                self._nodes[event.id] = self.step
+            else:
+                _HANDLERS[type(event)](self, event)
 
     def skip(self, place: int, line: int, reason: str, head: str) -> None:
         """Take in a record that could not be read. `head` is how it began."""
@@ -115,22 +118,23 @@ class Session:
         return self.entries.add(message.kind, self.step, self._place, self._line, tokens, 0)
 
     def _message(self, message: Message) -> None:
-        kind, text, entries = message.kind, message.text, self.entries
-        if message.held:
-            self.held[len(entries)] = message
+        kind, text, label, call, _, _, held = message
+        entries = self.entries
         entry = entries.add(kind, self.step, self._place, self._line, estimate(text), fingerprint(text))
+        if held:
+            self.held[entry] = message
         if kind is _CALL:
-            if message.call:
-                self._open_calls[message.call] = entry
+            if call:
+                self._open_calls[call] = entry
         elif kind is _RESULT:
-            if (call := self._open_calls.pop(message.call, None)) is not None:
-                entries.partners[entry], entries.partners[call] = call, entry
+            if (partner := self._open_calls.pop(call, None)) is not None:
+                entries.partners[entry], entries.partners[partner] = partner, entry
         elif kind is _USER:
             self.said.add(Said(self.step, entry, None))
             if len(text) < self._room_for_prompts // 1000:
                 self.held[entry] = message
                 self._room_for_prompts -= len(text) + 200
-            if message.label != "queued":
+            if label != "queued":
                 self._turn_end(TurnEnd())
         elif kind is _SUMMARY and self.boundaries.live and text.strip():
             self.boundaries.live[-1].summary = entry
@@ -145,22 +149,22 @@ class Session:
         self.instructions.add(said)
 
     def _usage(self, usage: Usage) -> None:
-        if usage.tokens <= 0:
+        tokens, output, reply, with_reply = usage
+        if tokens <= 0:
             return
+        entry = len(self.entries.kinds)
         if self._cycle_start is not None:
-            span, self._cycle_start = range(self._cycle_start, len(self.entries)), None
-            rest = usage.tokens - sum(self.entries.tokens[at] for at in span if not self.is_reply(at))
+            span, self._cycle_start = range(self._cycle_start, entry), None
+            rest = tokens - sum(self.entries.tokens[at] for at in span if not self.is_reply(at))
             self.unlogged = rest if 0 < rest < _MOST_UNLOGGED else self.unlogged
-        if usage.reply and usage.reply == self._reply and self.readings.live:
+        if reply and reply == self._reply and self.readings.live:
             last = self.readings.live[-1]
-            last.entry, last.tokens, last.output = len(self.entries.kinds), usage.tokens, usage.output
+            last.entry, last.tokens, last.output = entry, tokens, output
         else:
-            self.readings.add(
-                Reading(self.step, len(self.entries.kinds), usage.tokens, usage.output, usage.with_reply)
-            )
-        self._reply = usage.reply
-        if usage.tokens > self.peak:
-            self.peak = usage.tokens
+            self.readings.add(Reading(self.step, entry, tokens, output, with_reply))
+        self._reply = reply
+        if tokens > self.peak:
+            self.peak = tokens
 
     def _compaction(self, event: Compaction) -> None:
         steps = sorted({self._nodes[id] for id in event.keep if id in self._nodes})
@@ -185,9 +189,6 @@ class Session:
         self.trimmed.update(trim.calls)
         if trim.messages:
             self.blind_trim = self.step
-
-    def _node(self, node: Node) -> None:
-        self._nodes[node.id] = self.step
 
     def _branch(self, branch: Branch) -> None:
         parent = -1 if branch.parent is None else self._nodes.get(branch.parent)
@@ -230,7 +231,6 @@ _HANDLERS: dict[type, Any] = {
     Compaction: Session._compaction,
     Cause: Session._cause,
     Trim: Session._trim,
-    Node: Session._node,
     Branch: Session._branch,
     TurnEnd: Session._turn_end,
     Failure: Session._failure,

@@ -1,7 +1,7 @@
 """One line of JSON as records."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypedDict
 
 from compactwatch.sources.base import Record, Unreadable
@@ -21,9 +21,20 @@ def quick_decoder(size: int, fields: tuple[str, ...]) -> Callable[[bytes], objec
         return json.loads
     import msgspec
 
+    return msgspec.json.Decoder(_shape(fields)).decode
+
+
+def _shape(fields: Iterable[str]) -> Any:
+    """The type with just these fields. `a.b` is the field b of the object under a."""
+    inner: dict[str, list[str]] = {}
+    for name, _, rest in (field.partition(".") for field in fields):
+        inner.setdefault(name, []).extend([rest] if rest else [])
     typed_dict: Any = TypedDict  # its fields are known only now
-    shape = typed_dict("Fields", dict.fromkeys(fields, Any), total=False) if fields else Any
-    return msgspec.json.Decoder(shape).decode
+    return (
+        typed_dict("Fields", {name: _shape(each) for name, each in inner.items()}, total=False)
+        if inner
+        else Any
+    )
 
 
 def decode(line: bytes) -> list[Record | Unreadable]:

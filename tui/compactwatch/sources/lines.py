@@ -72,14 +72,30 @@ class Lines(Source):
 
     def read(self) -> Iterator[Item]:
         with opened(self.path, _BUFFER) as file:
-            stamp = _stamp(file)
-            start = self._offset
-            if stamp[1] > start:
-                try:
-                    yield from self._read(file, stamp[1])
-                finally:
-                    self._stamp = _stamp(file)
-                    self._take_probes(file)
+            self._size = _stamp(file)[1]
+            if self._size <= self._offset:
+                return
+            loads, unwanted = quick_decoder(self._size - self._offset, self._fields), self._unwanted
+            file.seek(self._offset)
+            try:
+                while line := file.readline(MAX_LINE):
+                    place, number, ended = self._offset, self._line, line[-1] == 10
+                    try:
+                        passed = self._in_long_line or (unwanted and ended and unwanted(line, 0, HEAD))
+                        value = () if passed else loads(line)
+                    except (ValueError, RecursionError):
+                        value = None
+                    records = (value,) if type(value) is dict else self._salvaged(line, ended, value == ())
+                    if records is None:
+                        return
+                    self._offset = place + len(line)
+                    if ended and number:
+                        self._line = number + 1
+                    for record in records:
+                        yield place, number, record
+            finally:
+                self._stamp = _stamp(file)
+                self._take_probes(file)
 
     def finish(self) -> Iterator[Item]:
         with opened(self.path) as file:
@@ -96,31 +112,9 @@ class Lines(Source):
         except OSError:
             return []
 
-    def _read(self, file: BinaryIO, size: int) -> Iterator[Item]:
-        loads = quick_decoder(size - self._offset, self._fields)
-        file.seek(self._offset)
-        self._size = size
-        while line := file.readline(MAX_LINE):
-            place, number, ended = self._offset, self._line, line[-1] == 10
-            if self._unwanted and ended and self._unwanted(line, 0, HEAD):
-                self._offset += len(line)
-                continue
-            try:
-                value = None if self._in_long_line else loads(line)
-            except (ValueError, RecursionError):
-                value = None
-            records = (value,) if type(value) is dict else self._salvaged(line, ended)
-            if records is None:
-                return
-            self._offset += len(line)
-            if ended and number:
-                self._line += 1
-            for record in records:
-                yield place, number, record
-
-    def _salvaged(self, line: bytes, ended: bool) -> Sequence[Record | Unreadable] | None:
+    def _salvaged(self, line: bytes, ended: bool, passed: bool) -> Sequence[Record | Unreadable] | None:
         """What can be made of a line that isn't one JSON object. None if the rest of it may yet come."""
-        if self._in_long_line:
+        if passed:
             self._in_long_line = not ended
             return ()
         if not ended and len(line) == MAX_LINE:

@@ -28,7 +28,8 @@ from compactwatch.text import short
 # Tool output is stored twice, and the second copy is not among these.
 FIELDS = (
     *("type", "subtype", "uuid", "parentUuid", "timestamp", "sessionId", "cwd", "version", "isSidechain"),
-    *("message", "attachment", "content", "origin", "isMeta", "isCompactSummary", "isApiErrorMessage"),
+    *("message.content", "message.model", "message.id", "message.usage", "message.stop_reason"),
+    *("attachment", "content", "origin", "isMeta", "isCompactSummary", "isApiErrorMessage"),
     *("requestedModel", "compactMetadata", "microcompactMetadata", "commandRun", "operation"),
     *("aiTitle", "customTitle"),
 )
@@ -42,7 +43,8 @@ class ClaudeReader(Reader):
         self._subagent: bool | None = None
         self._version: object = None
         self._cwd: str | None = None
-        self._model: tuple[object, object] = (None, None)
+        self._model: object = None
+        self._requested: object = None
         self._reported: tuple[object, object] = (None, None)  # each line of a reply repeats its id and usage
         self._usage = Usage(0)
         self._selected = ""  # the model as the last `model` attachment names it
@@ -62,7 +64,9 @@ class ClaudeReader(Reader):
             events.append(self._facts(record))
         if record.get("isSidechain") is True and not self._subagent:
             return events
-        time = when(record.get("timestamp"))
+        time = record.get("timestamp")
+        if type(time) is not str:
+            time = when(time)
         if kind == "assistant":
             self._assistant(record, time, events)
         elif kind == "user":
@@ -90,8 +94,9 @@ class ClaudeReader(Reader):
             label = "error" if record.get("isApiErrorMessage") else ""
             events.append(Message(Kind.NOTICE, text_of(content), label, time=time))
             return
-        if (model, record.get("requestedModel")) != self._model:
-            self._model = name, requested = string(model), record.get("requestedModel")
+        requested = record.get("requestedModel")
+        if model != self._model or requested != self._requested:
+            self._model, self._requested, name = model, requested, string(model)
             selected = self._selected if self._selected.startswith(name) else ""
             events.append(Facts(model=name or None, variant=string(requested) or selected or name or None))
         if self._unlogged is None and not self._logs_instructions and self.path:
@@ -148,7 +153,7 @@ class ClaudeReader(Reader):
             yield Message(Kind.INJECTED, text, f"attached {Path(string(attachment.get('filename'))).name}")
         elif kind == "model":
             self._selected = string(mapping(attachment.get("identity")).get("modelId"))
-            self._model = (None, None)
+            self._model = None
             yield Facts(model=self._selected.partition("[")[0] or None, variant=self._selected or None)
         else:
             self._logs_instructions |= kind in ("prompt_snapshot", "instructions")
