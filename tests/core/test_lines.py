@@ -57,7 +57,7 @@ def test_a_file_that_changed_under_us_is_noticed(path, change):
 
 
 def test_text_that_the_file_no_longer_holds_is_not_shown(path):
-    feed = Feed.read_all(Located(append(path, user("one"))))
+    feed = Feed.read_all(Located(append(path, reply(9, "one"))))
     path.write_text(path.read_text().replace("one", "two"))
     assert feed.message(0) is None
 

@@ -8,8 +8,8 @@ import time
 from tree_sitter import Node, Parser
 
 from .command import UNKNOWN, Command
-from .grammar import BASH
 from .danger import TooComplex
+from .grammar import BASH
 
 _MAX_SUBSTITUTION_DEPTH = 24
 _MAX_HEREDOCS = 200

@@ -57,7 +57,15 @@ _STANDING = {
     "ko": r"""지\s?마(?:세요|라|십시오|\b)|지 말|금지|(?:항상|반드시|앞으로|절대|매번).{0,80}(?:세요|줘|것
         |하라|해라|한다|합니다|십시오)""",
 }
-_STANDING_ANY = pattern("|".join(_STANDING.values()))
+_SCRIPTS = {
+    "ru, uk": r"[\u0400-\u052f]",
+    "zh": r"[\u4e00-\u9fff]",
+    "ja": r"[\u3040-\u30ff\u4e00-\u9fff]",
+    "ko": r"[\uac00-\ud7af]",
+}
+_BY_SCRIPT = [(pattern(letters), pattern(_STANDING[name])) for name, letters in _SCRIPTS.items()]
+_IN_LATIN = pattern("|".join(source for name, source in _STANDING.items() if name not in _SCRIPTS))
+_LATIN_LETTERS = pattern("[À-ÖØ-öø-ɏ]")
 _NOT_STANDING = pattern(
     r"[?？]\W*$|[吗嗎呢]\W*$|^¿|要不要|为什么|為什麼|先不要|暂时|这次|今回|no te preocupes|inquiète"
 )
@@ -93,9 +101,12 @@ _OTHER_SCRIPT = pattern(r"[\u0400-\u052f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]
 def is_foreign_rule(masked: str) -> bool:
     """Whether a sentence states a standing rule in one of the languages above."""
     text = masked.lower().replace("’", "'").replace("*", "")
-    if not has_own_letters(text) and CUES.isdisjoint(text.split()) and not _SPANISH_NO.search(text):
-        return False
-    return bool(_STANDING_ANY.search(text)) and not _NOT_STANDING.search(text)
+    if in_other_script(text):
+        stands = any(letters.search(text) and standing.search(text) for letters, standing in _BY_SCRIPT)
+    else:
+        cued = _LATIN_LETTERS.search(text) or not CUES.isdisjoint(text.split()) or _SPANISH_NO.search(text)
+        stands = bool(cued and _IN_LATIN.search(text))
+    return stands and not _NOT_STANDING.search(text)
 
 
 def is_foreign_order(masked: str) -> bool:
