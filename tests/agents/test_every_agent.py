@@ -172,3 +172,11 @@ def test_every_public_session_opens_with_its_agent():
     assert paths
     for path in paths:
         assert opened(path).agent.name.startswith(path.name.partition("-")[0]), path.name
+
+
+@every_agent
+def test_the_tail_alone_gives_the_size(name, tmp_path, monkeypatch):
+    path = session_of(name, tmp_path)
+    monkeypatch.setattr("compactwatch.feed._HEAD_RECORDS", 1)
+    monkeypatch.setattr("compactwatch.feed._TAIL_BYTES", (1000, 2000, 100_000))
+    assert Feed.glance(Located(path)).budget(Settings()).used == reported(path)["context"]["used"]

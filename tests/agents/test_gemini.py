@@ -2,6 +2,7 @@ import pytest
 
 from agents.written import OTHER, RULE, triggers, verdicts, written
 from compactwatch.agents.gemini import AGENT
+from compactwatch.agents.gemini.parts import results
 from compactwatch.events import Kind
 from compactwatch.settings import Settings
 
@@ -179,3 +180,8 @@ def test_a_local_session_has_its_directory_settings_and_global_file(chats, tmp_p
 def test_a_compaction_whose_restart_was_not_logged_is_still_one(chats):
     feed = written(chats, *OPENING, user("summary", SNAPSHOT), THANKS, removed(*"abcd"), reply("f"))
     assert verdicts(feed) == {RULE: "lost", OTHER: "lost"}
+
+
+def test_what_a_hook_adds_to_a_tool_result_is_an_entry_of_its_own():
+    read = list(results([result(f"the file\n\n<hook_context>{RULE}</hook_context>")], None))
+    assert [(each.kind, each.text) for each in read] == [(Kind.RESULT, "the file"), (Kind.INJECTED, RULE)]

@@ -3,36 +3,19 @@
 import json
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-import pytest
-
-from splits.rig import PATH, TmuxServer, eventually, need
+from splits.rig import eventually
 
 EXAMPLE = Path(__file__).parents[2] / "examples/harness.py"
 RULE = "Never delete a volume without asking."
 
 
-@pytest.fixture
-def tmux():
-    need("tmux")
-    with tempfile.TemporaryDirectory(prefix="cw", dir="/tmp") as folder:  # a socket's path is limited
-        home = Path(folder).resolve()
-        environ = {"HOME": folder, "TMPDIR": folder, "PATH": PATH, "LANG": "C.UTF-8", "SHELL": "/bin/sh"}
-        server = TmuxServer(home, environ, home / "socket")
-        try:
-            server.start()
-            yield server
-        finally:
-            server.stop()
-
-
-def test_compact_and_remind_reach_it(tmux):
+def test_compact_and_remind_reach_it(server):
     def compactwatch(*words):
         argv = [sys.executable, "-m", "compactwatch", *words]
-        done = subprocess.run(argv, env=tmux.inside, cwd=tmux.home, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr + tmux.screen(pane)
+        done = subprocess.run(argv, env=server.inside, cwd=server.home, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr + server.screen(pane)
         return done.stdout
 
     def report():
@@ -40,10 +23,10 @@ def test_compact_and_remind_reach_it(tmux):
         verdict = next(each["verdict"] for each in found["rules"] if each["text"] == RULE)
         return [each["trigger"] for each in found["compactions"]], verdict
 
-    pane = tmux.open([sys.executable, str(EXAMPLE)])
-    eventually(lambda: ">" in tmux.screen(pane))
-    tmux.type(pane, f"{RULE}\r")
-    eventually(lambda: tmux.screen(pane).count(">") == 2)
+    pane = server.open([sys.executable, str(EXAMPLE)])
+    eventually(lambda: ">" in server.screen(pane))
+    server.type(pane, f"{RULE}\r")
+    eventually(lambda: server.screen(pane).count(">") == 2)
     assert "compacted" in compactwatch("compact", "session.jsonl", "--pane", pane, "--timeout", "20")
     assert report() in [(["manual"], "lost"), (["manual"], "weakened")]
     compactwatch("remind", "session.jsonl", "--pane", pane, "--timeout", "20")

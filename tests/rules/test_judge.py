@@ -42,6 +42,8 @@ KEPT = [
     ("不要修改数据库。", "用户的要求：\n- 不要修改数据库。"),
 ]
 WEAKENED = [
+    ("run mix format and mix credo before every commit", "Run `mix format` before every commit."),
+    ("Always run cargo fmt, cargo clippy and cargo test.", "Always run cargo fmt and cargo test."),
     ("Never edit `i18n/`.", "Never edit `i18n/fr`."),
     ("Never push to main.", "Try not to push to main."),
     ("Never push to main.", "Never push to main unless it is urgent."),

@@ -13,7 +13,6 @@ from compactwatch.session.entries import fingerprint
 from compactwatch.session.fold import Session
 from compactwatch.settings import Settings
 from compactwatch.sources.base import Item, Record, Unreadable
-from compactwatch.sources.lines import Lines
 from compactwatch.tokens import Tokenizer
 
 _HEAD_RECORDS = 40
@@ -40,11 +39,10 @@ class Feed:
         """The session from its head and tail alone, in a time that doesn't depend on its size."""
         for size in _TAIL_BYTES:
             feed = cls(located)
-            if isinstance(feed.source, Lines):
-                feed.advance(_HEAD_RECORDS)
-                if feed.source.skip_to_tail(size):
-                    feed.whole = False
-                    feed.session = feed.session.sequel()
+            feed.advance(_HEAD_RECORDS)
+            if feed.source.skip_to_tail(size):
+                feed.whole = False
+                feed.session = feed.session.sequel()
             feed.advance()
             if feed.whole or feed.session.readings.live or feed.session.boundaries.live:
                 break

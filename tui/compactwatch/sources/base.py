@@ -36,6 +36,10 @@ class Source(ABC):
     def fetch(self, place: int) -> list[Record]:
         """What was read at `place`, once more. Safe from any thread; empty if it is gone."""
 
+    @abstractmethod
+    def skip_to_tail(self, size: int) -> bool:
+        """Pass over all but about the last `size` bytes. False if nothing lay before them."""
+
     def finish(self) -> Iterator[Item]:
         """What `read` holds back because it may be half-written, for a caller that won't wait."""
         return iter(())

@@ -10,6 +10,7 @@ from compactwatch.errors import InputError
 from compactwatch.sources.base import Item, Record, Source, Unreadable
 
 _LOCK_WAIT = 0.5
+_RECORD_BYTES = 500  # a low guess
 
 
 @contextmanager
@@ -44,27 +45,37 @@ class Database(Source):
         self.path = path
         self._store = store
         self._keys: list[Hashable] = []
-        self._total = 0
+        self._listed: list[Hashable] = []  # all that the store had at the last look
+        self._listed_at: object = None
         self._stamp: object = None  # of the files, when all their records had been read
 
     def progress(self) -> float:
-        return len(self._keys) / max(1, self._total)
+        return len(self._keys) / max(1, len(self._listed))
+
+    def skip_to_tail(self, size: int) -> bool:
+        start = len(self._listed) - size // _RECORD_BYTES
+        if start <= len(self._keys):
+            return False
+        self._keys = self._listed[:start]
+        return True
 
     def rewritten(self) -> bool:
-        if not self._keys or self._stamp == self._current_stamp():
-            return False
-        with connected(self.path) as connection:
-            return self._store.keys(connection)[: len(self._keys)] != self._keys
+        stamp = self._current_stamp()
+        if self._keys and stamp != self._listed_at:
+            with connected(self.path) as connection:
+                self._listed, self._listed_at = self._store.keys(connection), stamp
+        return stamp != self._stamp and self._listed[: len(self._keys)] != self._keys
 
     def read(self) -> Iterator[Item]:
         stamp = self._current_stamp()
         if stamp == self._stamp:
             return
         with connected(self.path) as connection:
-            keys = self._store.keys(connection)
+            if stamp != self._listed_at:
+                self._listed, self._listed_at = self._store.keys(connection), stamp
+            keys = self._listed
             if keys[: len(self._keys)] != self._keys:
                 return  # `rewritten` will tell
-            self._total = len(keys)
             for place in range(len(self._keys), len(keys)):
                 record = self._store.load(connection, keys[place])
                 self._keys.append(keys[place])

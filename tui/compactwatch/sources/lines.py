@@ -51,7 +51,6 @@ class Lines(Source):
         return self._offset / max(1, self._size, self._offset)
 
     def skip_to_tail(self, size: int) -> bool:
-        """Pass over all but the whole lines in the last `size` bytes. False if nothing lay before them."""
         with opened(self.path) as file:
             start = file.seek(0, os.SEEK_END) - size
         if start <= self._offset:

@@ -40,9 +40,12 @@ def results(parts: list[Record], time: Time) -> Iterator[Message]:
         if result := mapping(part.get("functionResponse")):
             response = mapping(result.get("response"))
             error = response.get("error")
-            yield chat.result(
-                result.get("id"), call_text(error or response.get("output", response)), error, time
-            )
+            output = call_text(error or response.get("output", response))
+            own, tag, added = output.rpartition("\n\n<hook_context>")
+            hooked = tag and added.endswith("</hook_context>")  # a hook's words go at the very end
+            yield chat.result(result.get("id"), own if hooked else output, error, time)
+            if hooked:
+                yield Message(Kind.INJECTED, added.removesuffix("</hook_context>"), "hook", time=time)
 
 
 def prompt(parts: list[Record], shown: str, time: Time) -> Iterator[Message]:

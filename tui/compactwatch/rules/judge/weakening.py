@@ -77,10 +77,15 @@ def _is_act(term: Term) -> bool:
 
 
 def _in_list(term: Term) -> bool:
-    """Whether the term is a list item, or the noun of one that opens with a light word: "and one review"."""
-    at = term.clause.terms.index(term)
-    before = term.clause.terms[at - 1]
-    opens = bool(at) and before.follows in ("and", ",") and before.token.weight < 1
+    """Whether the term is a list item, or the noun of one that opens with a light or a repeated word.
+
+    As in "and one review", and "mix format and mix credo".
+    """
+    terms = term.clause.terms
+    at = terms.index(term)
+    before = terms[at - 1]
+    repeated = sum(each.token.key == before.token.key for each in terms) > 1
+    opens = bool(at) and (repeated or (before.follows in ("and", ",") and before.token.weight < 1))
     return term.listed or (opens and not term.follows)
 
 
