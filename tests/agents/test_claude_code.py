@@ -233,3 +233,10 @@ def test_a_process_is_in_the_session_that_its_own_file_names(scratch_home):
 def test_screens(name, state, draft):
     look = AGENT.look(Screen(shared(f"{CAPTURES}/screens/{name}.txt").read_text()), None)
     assert (look.state, bool(look.draft)) == (state, draft)
+
+
+def test_a_skills_steps_are_no_rules_and_an_older_release_does_not_tell_if_it_is_resent(log):
+    log.user(f"Base directory for this skill: /p/release\n\n- Run the build.\n- {PUSH}", isMeta=True)
+    log.compact()
+    log.reply(9)
+    assert verdicts(reported(log.path)["rules"]) == {PUSH: "unknown"}

@@ -7,8 +7,10 @@ from compactwatch.review import Review
 from compactwatch.rules.details import Gone, gone, invented
 from compactwatch.rules.verdicts import Audit
 from compactwatch.session.context import Cycle, sizes
+from compactwatch.wording import relative
 
 _GIVEN = (Kind.USER, Kind.SYSTEM, Kind.FILE, Kind.INJECTED, Kind.RETAINED)
+_LEADING = (Kind.SYSTEM, Kind.FILE, Kind.SUMMARY)
 _MOST_ENTRIES = 5000  # of the request before; more than any window holds
 
 
@@ -29,11 +31,13 @@ def compare(review: Review, number: int) -> Comparison:
     audit = review.auditor.audit(number)
     before = Cycle(session, number - 1).last_request().entries(session)
     after = Cycle(session, number).first_request().entries(session)
+    after.sort(key=lambda entry: session.entries.kinds[entry] not in _LEADING)  # as agents send them
     summary = None if audit.boundary.summary is None else feed.text(audit.boundary.summary)
     lost, made_up = None, []
     if summary:
         messages = [each for at in before[-_MOST_ENTRIES:] if (each := feed.message(at))]
         lost = gone(messages, "\n".join(map(feed.text, after)))
+        lost = Gone(*([relative(each, session.facts.cwd) for each in items] for items in lost))
         made_up = invented(summary, audit.findings, [each.text for each in messages if each.kind in _GIVEN])
     about = feed.agent.title, audit.boundary.model or session.facts.model
     return Comparison(*about, audit, sizes(session, number), summary, before, after, lost, made_up)

@@ -56,6 +56,7 @@ class Instruction(NamedTuple):
     builtin: bool = False  # the vendor's own text, whose rules aren't the operator's
     from_disk: bool = False  # read today, so perhaps not what the model had
     fragile: bool = False  # `logged`, but often not sent again
+    procedure: bool = False  # mostly the steps of one task, as a skill is; only its firm orders are rules
 
     @property
     def assured(self) -> bool:

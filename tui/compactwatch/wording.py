@@ -69,3 +69,8 @@ def verdict(finding: Finding) -> str:
 def standing(finding: Finding) -> str:
     """As `verdict`, for a rule that no compaction may have touched yet."""
     return "in context" if finding.verdict == "resent" and finding.in_summary is None else verdict(finding)
+
+
+def relative(text: str, cwd: str | None) -> str:
+    """A path or a command without the session's own directory."""
+    return text.removeprefix(f"cd {cwd} && ").replace(f"{cwd}/", "") if cwd and cwd != "/" else text

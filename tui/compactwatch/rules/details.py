@@ -8,6 +8,7 @@ from typing import NamedTuple
 from compactwatch.events import Kind, Message
 from compactwatch.rules.find import find_in_file
 from compactwatch.rules.judge import relevance
+from compactwatch.rules.ledger import FIRM
 from compactwatch.rules.verdicts import Finding
 from compactwatch.text import one_line
 
@@ -88,7 +89,7 @@ def invented(summary: str, findings: list[Finding], given: Iterable[str]) -> lis
     return [
         found.text
         for found in find_in_file(summary)
-        if re.search(r"(?i)\b(never|always|must|do not|don't|only|avoid)\b", found.text)
+        if FIRM.search(found.text)
         and not any(one_line(found.quote) in each or each in one_line(found.quote) for each in evidence)
         and not any(relevance(found.text, line) >= _SOMEONE_GAVE_IT for line in lines)
     ]

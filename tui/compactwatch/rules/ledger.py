@@ -1,5 +1,6 @@
 """The rules that a session was given, and when each stood."""
 
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from compactwatch.session.fold import Session
 from compactwatch.session.records import Said
 
 MAX_RULES = 2000
+FIRM = re.compile(r"(?i)\b(?:never|always|must|do not|don['’]t|only|avoid)\b")
 _OPEN = sys.maxsize
 _WITHDRAWABLE = 200  # the newest chat rules
 
@@ -112,6 +114,8 @@ class Ledger:
         given = set()
         self.cut += is_cut(instruction.text, chat=False)
         for each in [] if is_recital(instruction.text) else found_in_file(instruction.text):
+            if instruction.procedure and not FIRM.search(each.text):
+                continue
             rule = Rule(each.text, instruction.origin, name, line, said.entry, set(), instruction.from_disk)
             given.add(self._give(rule, each, step, name))
         if instruction.replaces:

@@ -88,7 +88,7 @@ def gist(message: Message, cwd: str | None) -> str:
         text = message.label
     elif message.kind is Kind.INJECTED and message.label not in ("", "command", "note"):
         text = f"{message.label}: {text}"
-    return one_line(text.replace(f"{cwd}/", "") if cwd else text, 300)
+    return one_line(wording.relative(text, cwd), 300)
 
 
 def _prose(message: Message, width: int, most: int) -> Item:

@@ -53,7 +53,7 @@ def skill(text: str, name: str = "") -> Instruction:
     if text.startswith(SKILL_OPENING):
         folder, _, text = text.removeprefix(SKILL_OPENING).partition("\n")
         name = Path(folder).name
-    return Instruction("file", f"skill {name}", text, "logged")
+    return Instruction("file", f"skill {name}", text, "logged", procedure=True)
 
 
 def _system_prompt(parts: list[str], subagent: bool) -> Iterator[Instruction]:

@@ -133,7 +133,10 @@ class ClaudeReader(Reader):
         if typed and not results and (parent := string(record.get("parentUuid"))):
             events.insert(0, Branch(parent, certain=False))
             self._given.clear()
-        events += said
+        for event in said:
+            if isinstance(event, Instruction) and not self._logs_instructions:
+                event = event._replace(resend="unsure")  # an older release doesn't log sending a skill again
+            events.append(event)
 
     def _attachment(self, attachment: Record, time: Time) -> Iterator[Event]:
         kind = attachment.get("type")

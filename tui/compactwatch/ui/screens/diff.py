@@ -18,7 +18,7 @@ from compactwatch.live.monitor import Monitor
 from compactwatch.live.snapshot import Snapshot
 from compactwatch.markdown import as_markdown
 from compactwatch.review import Review
-from compactwatch.text import clean, one_line
+from compactwatch.text import clean
 from compactwatch.ui import entries, findings, look
 from compactwatch.ui.screens.base import BACK
 from compactwatch.ui.screens.rule_list import RULE_KEYS, RuleList
@@ -196,7 +196,7 @@ def _gone(comparison: Comparison) -> Iterator[Content]:
     for title, items in lists.items():
         if items:
             yield look.styled(f"{title} ({len(items)})", "bold")
-            yield from (Content(f"  {one_line(item)}") for item in items[:_LISTED])
+            yield from (look.styled("- ", look.MUTED) + look.line(item, most=140) for item in items[:_LISTED])
             yield look.styled(
                 f"  and {len(items) - _LISTED} more\n" if len(items) > _LISTED else "", look.MUTED
             )

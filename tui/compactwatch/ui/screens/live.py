@@ -10,6 +10,7 @@ from compactwatch import wording
 from compactwatch.events import Kind
 from compactwatch.live.snapshot import Snapshot
 from compactwatch.rules.verdicts import harmed
+from compactwatch.session.budget import Budget
 from compactwatch.text import short
 from compactwatch.ui import gauge, look
 from compactwatch.ui.screens.base import View
@@ -183,7 +184,7 @@ class LiveScreen(View):
             found.append(
                 (
                     f"{budget.level} {len(snapshot.markers)}",
-                    (_pressure(snapshot), f"bold reverse {look.LEVELS[budget.level]}"),
+                    (_pressure(budget, self.app.size.width), f"bold reverse {look.LEVELS[budget.level]}"),
                 )
             )
         latest = {each.kind: each.message for each in snapshot.alerts}
@@ -208,12 +209,11 @@ class LiveScreen(View):
         return [row for each in shown for row in look.wrap(each, width)[:_ALERT_ROWS]]
 
 
-def _pressure(snapshot: Snapshot) -> str:
-    budget = snapshot.budget
-    assert budget
+def _pressure(budget: Budget, width: int) -> str:
     opening = "■ Compaction is near" if budget.level == "hard" else "▲ Context is filling"
     trigger = f"; it compacts at {short(budget.trigger)}" if budget.trigger else ""
-    return f"{opening}: {wording.fill(budget)}{trigger}. Press s to compact on your terms."
+    whole = f"{opening}: {wording.fill(budget)}{trigger}. Press s to compact on your terms."
+    return whole if len(whole) <= width - 2 else f"{opening}. Press s to compact."
 
 
 def _empty_state(snapshot: Snapshot) -> Content:
