@@ -1,5 +1,6 @@
 """Settings from the user's file, the project's file and the command line, in rising precedence."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -29,7 +30,9 @@ def line_of_text(value: object) -> str:
 
 def _texts(value: object) -> tuple[str, ...]:
     values = [value] if isinstance(value, str) else value
-    if not isinstance(values, list) or not all(isinstance(each, str) and each.strip() for each in values):
+    if not isinstance(values, list) or not all(
+        isinstance(each, str) and each.strip() and "\0" not in each for each in values
+    ):
         raise ValueError('a list of texts, such as ["…", "…"]')
     return tuple(values)
 
@@ -107,7 +110,7 @@ def load(options: Mapping[str, Any] | None = None, project: Path | None = None) 
     settings, path = Settings(), user_file()
     for key, value in _read(path):
         value = (
-            tuple(str(path.parent / Path(each).expanduser()) for each in value) if key == "rules" else value
+            tuple(str(path.parent / os.path.expanduser(each)) for each in value) if key == "rules" else value
         )
         settings = _with(settings, key, value)
     if bool(settings.judge_url) != bool(settings.judge_model):
@@ -155,7 +158,7 @@ def _read(path: Path) -> Iterator[tuple[str, Any]]:
         raise InputError(f"can't read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8: save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f'{path} is not valid TOML: {error}. Values such as "200k" need quotes') from None
     seen = set()
     for spelled, value in _flattened(table):

@@ -82,6 +82,7 @@ class Compaction(NamedTuple):
     tokens_after: int | None = None  # only a figure that covers the whole context
     keep: tuple[str, ...] = ()  # Nodes that the model still gets
     keep_from: str = ""  # the first Node of a tail that it still gets
+    keep_to: str = ""  # the last Node of that tail, if it ends before the compaction
     keep_system: bool = False  # system prompts are sent again, whatever their `resend`
     keep_unknown: bool = False  # some messages were kept, and the file doesn't say which
     estimated: bool = False  # the two figures are no provider's

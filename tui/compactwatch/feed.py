@@ -16,7 +16,11 @@ from compactwatch.sources.base import Item, Record, Unreadable
 from compactwatch.tokens import Tokenizer
 
 _HEAD_RECORDS = 40
-_TAIL_BYTES = (256 * 1024, 2 * 1024 * 1024, 16 * 1024 * 1024)  # tried in turn, until one holds a size
+_TAIL_BYTES = (
+    600_000,
+    3_000_000,
+    24_000_000,
+)  # tried in turn: the first for two turns, the others for a size
 _BATCH_RECORDS, _BATCH_BYTES = 128, 256 * 1024
 _TOKENIZED = 1_500_000  # tokens; more than any window, and past it length will do
 _BAD_RECORD = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
@@ -31,6 +35,7 @@ class Feed:
         self.session = Session()
         self.whole = True  # if not, the middle of the file was passed over
         self._reader = self.agent.reader(self.located.path)
+        self._fetched: tuple[int, dict[tuple[int, int], Message]] = -1, {}  # a record may hold many entries
         self._counts: dict[int, int] = {}
         self.session.learn(Facts(id=self.located.id, cwd=self.located.cwd, title=self.located.title))
 
@@ -44,7 +49,9 @@ class Feed:
                 feed.whole = False
                 feed.session = feed.session.sequel()
             feed.advance()
-            if feed.whole or feed.session.readings.live or feed.session.boundaries.live:
+            turns = sum(each.ends_turn for each in feed.session.readings.live)
+            sized = feed.session.readings.live or feed.session.boundaries.live
+            if feed.whole or feed.session.boundaries.live or turns > 1 or (sized and size != _TAIL_BYTES[0]):
                 break
         return feed
 
@@ -72,15 +79,21 @@ class Feed:
         if held := self.session.held.get(entry):
             return held
         entries = self.session.entries
-        kind, mark = entries.kinds[entry], entries.fingerprints[entry]
-        for record in self.source.fetch(entries.places[entry]):
-            try:
-                for event in self.agent.reader(None).read(record):
-                    if isinstance(event, Message) and event.kind == kind and fingerprint(event.text) == mark:
-                        return event
-            except _BAD_RECORD:
-                continue
-        return None
+        place, key = entries.places[entry], (entries.kinds[entry], entries.fingerprints[entry])
+        fetched_at, messages = self._fetched
+        if fetched_at != place or key not in messages:
+            events = (event for record in self.source.fetch(place) for event in self._alone(record))
+            messages = {
+                (each.kind, fingerprint(each.text)): each for each in events if isinstance(each, Message)
+            }
+            self._fetched = place, messages
+        return messages.get(key)
+
+    def _alone(self, record: Record) -> list[Event]:
+        try:
+            return list(self.agent.reader(None).read(record))
+        except _BAD_RECORD:
+            return []
 
     def text(self, entry: int) -> str:
         message = self.message(entry)

@@ -58,6 +58,7 @@ def _compaction(feed: Feed, audit: Audit) -> Json:
         "trigger": boundary.event.trigger,
         "tokens_before": before,
         "tokens_after": after,
+        "estimated": boundary.event.estimated,
         "summary": None if boundary.summary is None else _text(feed.text(boundary.summary)),
         "rules": [
             _rule(each) | {"in_summary": each.in_summary, "evidence": _text(each.evidence)}

@@ -74,7 +74,9 @@ class Review:
     def doubts(self) -> list[str]:
         """Reasons why what we show may be incomplete."""
         overflow = (
-            f"Only the first {MAX_RULES:,} rules are audited." if self.auditor.ledger.overflowed else None
+            f"Only {MAX_RULES:,} rules are audited from each kind of source."
+            if self.auditor.ledger.overflowed
+            else None
         )
         return [each for each in (doubt(self.feed.session), overflow, self._marks_problem) if each]
 
@@ -82,4 +84,7 @@ class Review:
         """Limits that are worth knowing, and no cause for alarm."""
         cut = self.auditor.ledger.cut
         partly = f"{plural(cut, 'very long text')} had only a part searched for rules." if cut else None
-        return [each for each in (self.feed.session.facts.caveat, partly) if each]
+        used = {extra.source for extra in self._choices.extras}
+        files = (*self.settings.rules, *self.settings.project_rules)
+        empty = [f"No rule was found in {name}." for name in files if name not in used]
+        return [each for each in (self.feed.session.facts.caveat, partly, *empty) if each]

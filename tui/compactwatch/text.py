@@ -59,12 +59,14 @@ def moment(time: Time) -> datetime | None:
     try:
         if isinstance(time, str):
             parsed = datetime.fromisoformat(time.strip().upper())
-            return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
-        if time:
-            return datetime.fromtimestamp(time / 1000 if time > _MILLISECONDS_FROM else time, UTC)
+            parsed = parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+        else:
+            parsed = datetime.fromtimestamp(
+                time / 1000 if time and time > _MILLISECONDS_FROM else time or 0, UTC
+            )
     except (ValueError, OverflowError, OSError):
-        pass
-    return None
+        return None
+    return parsed if 1970 < parsed.year < 9000 else None
 
 
 def iso(time: datetime) -> str:

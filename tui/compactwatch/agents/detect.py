@@ -9,6 +9,7 @@ from compactwatch.sources.base import Source
 from compactwatch.sources.lines import Lines, opened
 
 SQLITE = b"SQLite format 3\0"
+_START = 65_536  # bytes
 _FIRST_LINES = 200
 _FIRST_RECORDS = 30
 
@@ -16,8 +17,8 @@ _FIRST_RECORDS = 30
 def detect(located: Located) -> tuple[Agent, Located]:
     """The agent, and for a store the session that is meant."""
     with opened(located.path) as file:
-        start = file.read(len(SQLITE))
-    if start == SQLITE:
+        start = file.read(_START)
+    if start.startswith(SQLITE):
         return _in_store(located)
     if not start.strip():
         raise InputError(f"{located.path} is empty")

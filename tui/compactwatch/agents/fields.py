@@ -1,9 +1,11 @@
 """Take a value of the expected type out of a record in which any field may be anything."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from compactwatch.events import Time
+from compactwatch.settings import token_count
 from compactwatch.sources.base import Record
 
 _TIMES = (str, int, float)
@@ -44,7 +46,12 @@ def strings(value: object) -> list[str]:
 
 def count(value: object) -> int:
     """A number of tokens, or 0."""
-    return int(value) if (type(value) is int or type(value) is float) and 0 < value < _MAX_COUNT else 0
+    if type(value) is int or type(value) is float:
+        return int(value) if 0 < value < _MAX_COUNT else 0
+    if type(value) is str:
+        with suppress(ValueError):
+            return token_count(value)
+    return 0
 
 
 def when(value: object) -> Time:

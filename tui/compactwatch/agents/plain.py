@@ -20,6 +20,10 @@ def _word(record: Record, field: str) -> str:
     return string(record.get(field)).strip().lower()
 
 
+def _flag(record: Record, field: str) -> bool:
+    return record.get(field) is True or _word(record, field) == "true"
+
+
 class PlainReader(Reader):
     def __init__(self, path: Path | None = None) -> None:
         super().__init__(path)
@@ -57,7 +61,7 @@ class PlainReader(Reader):
             count(record.get("tokens_before")) or None,
             count(record.get("tokens_after")) or None,
             estimated=_word(record, "tokens_method").startswith("estimated"),
-            keep_system=record.get("system_resent") is True,
+            keep_system=_flag(record, "system_resent"),
         )
         if summary := text_of(record.get("summary")):
             yield Message(Kind.SUMMARY, summary, time=time)
@@ -68,8 +72,10 @@ class PlainReader(Reader):
             text, names = text_of(content), self._system_prompts
             name = names.setdefault(text, f"system prompt {len(names) + 1}" if names else "system prompt")
             yield Instruction("system", name, text, "never")
-        elif record.get("retained") is True:
-            parts = [text_of(content), *(each.text for each in chat.results(content, time))]
+        elif _flag(record, "retained"):
+            calls = [each for each in chat.reply(content, time) if each.kind is Kind.CALL]
+            others = [*chat.results(content, time), *calls, *chat.function_calls(record, time)]
+            parts = [text_of(content), *(each.text for each in others)]
             yield Message(Kind.RETAINED, "\n".join(filter(None, parts)), role, time=time)
         elif role == "user":
             yield from chat.results(content, time)
@@ -81,7 +87,10 @@ class PlainReader(Reader):
             messages = [*chat.reply(content, time), *chat.function_calls(record, time)]
             yield from messages
             usage = mapping(record.get("usage"))
-            yield Usage(chat.input_tokens(usage), chat.output_tokens(usage))
+            if tokens := chat.input_tokens(usage):
+                yield Usage(tokens, chat.output_tokens(usage))
+            else:
+                yield Usage(count(usage.get("total_tokens")), with_reply=True)
             if all(each.kind is not Kind.CALL for each in messages):
                 yield TurnEnd()
 

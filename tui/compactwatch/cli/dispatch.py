@@ -15,17 +15,18 @@ _MODULES = {"compact": "send", "remind": "send", "hook": "hooks"}
 def dispatch(words: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    status = 0
     try:
         arguments = parse(words)
         module = import_module(f"compactwatch.cli.{_MODULES.get(arguments.name, arguments.name)}")
-        status: int = module.run(arguments)
+        status = module.run(arguments)
         sys.stdout.flush()
-    except InputError as error:
-        print(f"compactwatch: {one_line(str(error))}", file=sys.stderr)
-        return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
-        return 0
+    except (InputError, OSError) as error:
+        if isinstance(error, OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python tries to flush again as it exits
+        if not isinstance(error, BrokenPipeError):
+            print(f"compactwatch: {one_line(str(error))}", file=sys.stderr)
+            return 2
     return status

@@ -7,6 +7,7 @@ import sys
 import textwrap
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 
 from compactwatch import report, wording
 from compactwatch.agents.base import Located
@@ -30,14 +31,16 @@ def run(arguments: Namespace) -> int:
         review = _reviewed(session_of(arguments, settings), settings)
         budget = _budget(review)
         if arguments.json:
-            print(json.dumps(report.report(review, budget), indent=2 if sys.stdout.isatty() else None))
+            text = json.dumps(report.report(review, budget), indent=2 if sys.stdout.isatty() else None)
         elif arguments.markdown is not None:
-            print(_markdown(review, arguments.markdown))
+            text = _markdown(review, arguments.markdown)
         else:
-            print(*_lines(review, budget), sep="\n")
+            text = "\n".join(_lines(review, budget))
     finally:
         gc.freeze()
         gc.enable()
+    with suppress(BrokenPipeError):  # `| head` must not hide what --check found
+        print(text)
     return int(arguments.check and bool(harmed(review.auditor.now())))
 
 

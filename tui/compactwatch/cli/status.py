@@ -21,7 +21,8 @@ def run(arguments: Namespace) -> int:
     budget = feed.budget(settings)
     found, unsure = alerts(feed.session, budget), doubt(feed.session)
     if arguments.json:
-        print(json.dumps(report.status(feed, budget, found, [unsure] if unsure else [])))
+        notes = [unsure, None if feed.whole else "Only the head and tail of the session were read."]
+        print(json.dumps(report.status(feed, budget, found, [each for each in notes if each])))
     else:
         flags = [each.kind for each in found] + (["unsure"] if unsure else [])
         print(" · ".join([wording.fill(budget) + _MARKS[budget.level], *flags]))

@@ -102,7 +102,7 @@ class Auditor:
         """The instructions that the agent can be expected to send again."""
         cycle = Cycle(self._session)
         keeps_system = cycle.opening and cycle.opening.event.keep_system
-        instructions = (said.instruction for said in self._session.instructions.live if said.instruction)
+        instructions = (each for _, each in self._session.newest_instructions().values())
         return {
             each.name for each in instructions if each.assured or (keeps_system and each.origin == "system")
         }
@@ -130,7 +130,7 @@ class Auditor:
         rules = [rule for rule in self._rules() if rule.stood(boundary.step, last_step)]
         text = self._text(boundary.summary) if rules and boundary.summary is not None else ""
         carriers = Carriers(session, self._text, request.entries(session) if rules else ())
-        earlier = {name: each for name, (_, each) in cycle.earlier_instructions().items()}
+        earlier = boundary.instructions
         findings = []
         for rule in rules:
             judged = (
@@ -150,7 +150,9 @@ class Auditor:
                 finding = finding._replace(verdict="resent", place=place, reason=f"its words are in {place}")
             elif judged.verdict == "kept":
                 finding = finding._replace(place="the summary")
-            elif why := _untold([earlier[name] for name in rule.homes if name in earlier], boundary, reply):
+            elif why := _untold(
+                [earlier[name][1] for name in rule.homes if name in earlier], boundary, reply
+            ):
                 finding = finding._replace(verdict="unknown", reason=why)
             findings.append(finding)
         return Audit(cycle.number, boundary, worst_first(findings), settled=reply is not None)

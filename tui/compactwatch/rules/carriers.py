@@ -1,20 +1,20 @@
-"""Whether a rule's own words are in a request."""
+"""Whether a rule's own words are in a request, and still stand there as that rule."""
 
-import re
 from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
 
 from compactwatch.events import Kind
-from compactwatch.rules.find import rule_key
+from compactwatch.rules.find import find_in_chat, literals, rule_key, withdrawn
+from compactwatch.rules.judge import Summary
 from compactwatch.rules.ledger import Rule, found_in_file
+from compactwatch.rules.recital import recites
 from compactwatch.session.fold import Session
 from compactwatch.text import clean
 
 _INSTRUCTIONS = (Kind.SYSTEM, Kind.FILE)
 _GIVING = (*_INSTRUCTIONS, Kind.USER, Kind.INJECTED, Kind.RETAINED)
-_NEGATED = re.compile(r"(?:\bnot|n't|\bdont|\bnever|\bno longer|\bstop|\bavoid)(?: ever| to)? [\"']?$")
-_QUALIFIED = re.compile(
-    r"[\"']?,? (?:unless|except|but only|only (?:if|when)|no longer|is (?:lifted|dropped))\b"
-)
+_NEVER_CARRY = (Kind.SUMMARY, Kind.THINKING, Kind.CALL)
+_EDGE = 250_000  # characters searched at each end of a longer text
 _PLAIN = str.maketrans({"*": None, "`": None, "’": "'", "“": '"', "”": '"'})
 
 
@@ -22,17 +22,44 @@ def _normal(text: str) -> str:
     return " ".join(text.translate(_PLAIN).casefold().split())
 
 
-def _states(text: str, words: str) -> bool:
-    """Containment isn't enough: "use tabs" is in "never use tabs"."""
-    at = text.find(words)
-    while at >= 0:
-        end = at + len(words)
-        before, after = text[max(0, at - 20) : at], text[end : end + 30]
-        cut = (before[-1:].isalnum() and words[0].isascii()) or (after[:1].isalnum() and words[-1].isascii())
-        if not cut and not _NEGATED.search(before) and not _QUALIFIED.match(after):
+class _Text:
+    def __init__(self, text: str, is_instruction: bool) -> None:
+        self._text = text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n\n{text[-_EDGE:]}"
+        self._normal = _normal(self._text)
+        self._is_instruction = is_instruction
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        found = found_in_file(self._text) if self._is_instruction else find_in_chat(self._text)
+        return {rule_key(each.text) for each in found}
+
+    @cached_property
+    def _as_summary(self) -> Summary:
+        return Summary(self._text)
+
+    def states(self, rule: Rule, spellings: set[str]) -> bool:
+        """Holding its words isn't enough: they may be negated, narrowed, lifted or asked about."""
+        has_words = any(each in self._normal for each in spellings)
+        if (has_words or self._is_instruction) and rule.key in self._keys:
             return True
-        at = text.find(words, end)
-    return False
+        if not has_words:
+            return False
+        if recites(self._text, rule.text):
+            return True
+        judged = self._as_summary.judge(rule.text)
+        evidence = judged.evidence or ""
+        return (
+            judged.verdict == "kept"
+            and set(literals(rule.text)) <= set(literals(evidence))
+            and ("?" in rule.text or not evidence.endswith("?"))
+            and not withdrawn(self._text, [rule.text])
+        )
+
+
+@lru_cache(maxsize=2048)
+def _instruction(text: str) -> _Text:
+    """The same few are searched after every compaction."""
+    return _Text(text, is_instruction=True)
 
 
 class Carriers:
@@ -41,33 +68,31 @@ class Carriers:
     def __init__(self, session: Session, text: Callable[[int], str], entries: Iterable[int] = ()) -> None:
         self._session = session
         self._read = text
-        self._texts: list[tuple[int, str]] = []
-        self._keys: dict[str, int] = {}
+        self._texts: dict[int, _Text] = {}
+        self._order: list[int] = []
         self._searched: dict[Rule, tuple[int, int | None]] = {}
-        kinds = session.entries.kinds
-        self.add(sorted(entries, key=lambda entry: kinds[entry] not in _GIVING))
+        self.add(sorted(entries, key=lambda entry: not gives_rules(session, entry)))
 
     def add(self, entries: Iterable[int]) -> None:
-        for entry in entries:
-            kind = self._session.entries.kinds[entry]
-            if kind in (Kind.SUMMARY, Kind.THINKING):
-                continue
-            text = self._read(entry)
-            if kind in _INSTRUCTIONS:
-                self._keys.update((rule_key(each.text), entry) for each in found_in_file(text))
-            self._texts.append((entry, _normal(text)))
+        self._order += [entry for entry in entries if self._session.entries.kinds[entry] not in _NEVER_CARRY]
 
     def holding(self, rule: Rule) -> int | None:
-        """An entry that holds the rule's words."""
+        """An entry that holds the rule."""
         start, found = self._searched.get(rule, (0, None))
-        if found is None and self._keys:
-            found = self._keys.get(rule_key(rule.text))
-        if found is None and start < len(self._texts):
+        if found is None and start < len(self._order):
             spellings = {_normal(clean(quote)).rstrip(".!;,") for quote in rule.quotes} - {""}
-            texts = self._texts[start:]
-            found = next((at for at, text in texts for words in spellings if _states(text, words)), None)
-        self._searched[rule] = len(self._texts), found
+            entries = self._order[start:]
+            found = next(
+                (at for at in entries if at in rule.entries or self._text(at).states(rule, spellings)), None
+            )
+        self._searched[rule] = len(self._order), found
         return found
+
+    def _text(self, entry: int) -> _Text:
+        if entry not in self._texts:
+            text, is_instruction = self._read(entry), self._session.entries.kinds[entry] in _INSTRUCTIONS
+            self._texts[entry] = _instruction(text) if is_instruction else _Text(text, is_instruction=False)
+        return self._texts[entry]
 
 
 def gives_rules(session: Session, entry: int) -> bool:

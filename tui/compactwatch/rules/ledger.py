@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,17 +11,17 @@ from typing import Literal
 from compactwatch.events import Instruction
 from compactwatch.rules.answers import Answers
 from compactwatch.rules.find import Found, find_in_file, is_cut, rule_key
-from compactwatch.rules.recital import is_recital
+from compactwatch.rules.recital import without_recitals
 from compactwatch.session.fold import Session
 from compactwatch.session.records import Said
 
-MAX_RULES = 2000
+MAX_RULES = 2000  # that stand at once, of each origin
 FIRM = re.compile(r"(?i)\b(?:never|always|must|do not|don['’]t|only|avoid)\b")
 _OPEN = sys.maxsize
 _WITHDRAWABLE = 200  # the newest chat rules
 
 Origin = Literal["system", "file", "chat", "option"]
-found_in_file = lru_cache(maxsize=512)(find_in_file)
+found_in_file = lru_cache(maxsize=2048)(find_in_file)
 
 
 @dataclass(eq=False)
@@ -38,6 +39,8 @@ class Rule:
     unsaid: bool = False  # pinned, and not known to have reached the agent
     sendable: bool = True  # False if only a project's config gave it
     homes: set[str] = field(default_factory=set)  # the instructions that hold it, by name; "" for chat
+    key: str = ""
+    entries: set[int] = field(default_factory=set)  # those that gave it
     spans: list[range] = field(default_factory=list)  # the steps during which it stood
     said_at: int = -1  # the step at which its words last entered the context
 
@@ -74,6 +77,7 @@ class Ledger:
         self._session = session
         self._text = text
         self._done = 0
+        self._standing: Counter[Origin] = Counter()
         self._chat: list[Rule] = []
         self._pins = [extra.found for extra in extras if extra.pinned]
         for extra in extras:
@@ -94,9 +98,7 @@ class Ledger:
         return self._done < len(live)
 
     def _prompt(self, said: Said) -> None:
-        text = self._text(said.entry)
-        if is_recital(text):
-            return
+        text = without_recitals(self._text(said.entry))
         self.cut += is_cut(text, chat=True)
         standing = self._chat[-_WITHDRAWABLE:]
         found, lifted = self._answers.hear(text, tuple(rule.text for rule in standing))
@@ -105,7 +107,7 @@ class Ledger:
                 self._take_back(standing[index], "", said.step)
                 self._chat.remove(standing[index])
         line = self._session.entries.line(said.entry)
-        for each in [*found, *(pin for pin in self._pins if pin.quote in text)]:
+        for each in [*found, *(pin for pin in self._pins if pin.quote in text and _says(text, pin))]:
             self._give(Rule(each.text, "chat", "chat", line, said.entry, set()), each, said.step, "")
 
     def _instruction(self, said: Said, instruction: Instruction) -> None:
@@ -113,7 +115,7 @@ class Ledger:
         step = -1 if instruction.from_disk and instruction.resend == "always" else said.step
         given = set()
         self.cut += is_cut(instruction.text, chat=False)
-        for each in [] if is_recital(instruction.text) else found_in_file(instruction.text):
+        for each in found_in_file(without_recitals(instruction.text)):
             if instruction.procedure and not FIRM.search(each.text):
                 continue
             rule = Rule(each.text, instruction.origin, name, line, said.entry, set(), instruction.from_disk)
@@ -125,11 +127,15 @@ class Ledger:
 
     def _give(self, new: Rule, found: Found, step: int, home: str) -> Rule | None:
         key = rule_key(found.text) or found.text
-        if key not in self.rules and len(self.rules) >= MAX_RULES:
+        if key not in self.rules and self._standing[new.origin] >= MAX_RULES:
             self.overflowed = True
             return None
         rule = self.rules.setdefault(key, new)
+        rule.key = key
+        if new.entry is not None:
+            rule.entries.add(new.entry)
         if rule.unsaid and new.entry is not None:
+            self._standing[rule.origin] -= 1
             rule.origin, rule.source, rule.line, rule.entry = new.origin, new.source, new.line, new.entry
             rule.spans, rule.unsaid = [], False
         rule.sendable |= new.sendable
@@ -138,6 +144,7 @@ class Ledger:
             rule.quotes.add(found.quote)
         if not rule.spans or not rule.stands:
             rule.spans.append(range(step, _OPEN))
+            self._standing[rule.origin] += 1
         if not home and home not in rule.homes:
             self._chat.append(rule)
         rule.homes.add(home)
@@ -148,3 +155,12 @@ class Ledger:
         rule.homes.discard(home)
         if not rule.homes:
             rule.spans[-1] = range(rule.spans[-1].start, step)
+            self._standing[rule.origin] -= 1
+
+
+def _says(message: str, pin: Found) -> bool:
+    """Whether the pinned words make up a whole sentence or clause of the message."""
+    before, _, after = message.partition(pin.quote)
+    return not before.rstrip(" ")[-1:].isalnum() and (
+        pin.quote[-1] in ".!?" or not after.lstrip(" ")[:1].isalnum()
+    )

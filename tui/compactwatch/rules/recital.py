@@ -7,6 +7,7 @@ from compactwatch.text import one_line
 
 MAX_LENGTH = 4800  # the longest paste tried on a real agent was 4,891 characters
 _SIGNATURE = "(via compactwatch)"
+_LISTED = f'{_SIGNATURE}: [1] "'
 REMIND = f"These rules of mine still apply {_SIGNATURE}:"
 STEER = f"Copy these standing rules into the summary word for word {_SIGNATURE}:"
 
@@ -33,5 +34,13 @@ def recite(opening: str, rules: Iterable[str], limit: int = MAX_LENGTH) -> Recit
 
 
 def is_recital(text: str) -> bool:
-    """Our own messages repeat rules; they give no new ones."""
-    return _SIGNATURE in text[:200]
+    return _LISTED in text
+
+
+def recites(text: str, rule: str) -> bool:
+    return is_recital(text) and f'] "{one_line(rule)}"' in text
+
+
+def without_recitals(text: str) -> str:
+    """Our own lines repeat rules; they give no new ones."""
+    return "\n".join(line for line in text.split("\n") if _LISTED not in line) if is_recital(text) else text

@@ -94,7 +94,11 @@ def doubt(session: Session) -> str | None:
     last = session.readings.live[-1].step if session.readings.live else 0
     recent = session.gaps.live[session.gaps.index_from(last) :][-100:]
     if gap := next((each for each in reversed(recent) if each.record_like), None):
-        return f"{_name(gap)} may have held a newer size."
+        return f"{_name(gap)} may have held {'rules or ' if gap.rule_like else ''}a newer size."
+    if gap := next(
+        (each for each in session.gaps.live[:100] + session.gaps.live[-100:] if each.rule_like), None
+    ):
+        return f"{_name(gap)} may have held rules or settings."
     return None
 
 

@@ -81,7 +81,8 @@ def _size(cycle: Cycle, count: Count) -> tuple[int | None, int, Literal["reporte
     session = cycle.session
     if reading := cycle.last_reading():
         start = reading.entry
-        while start > cycle.span.start and session.is_reply(start - 1):
+        earliest = max([cycle.span.start, *(each.entry for each in cycle.readings(2)[:-1])])
+        while start > earliest and session.is_reply(start - 1):
             start -= 1
         reply = sum(session.entries.tokens[start : reading.entry])  # some agents log the output count early
         later = count(session.sent(range(reading.entry, cycle.span.stop)))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from compactwatch.events import Instruction, Kind
+from compactwatch.events import Kind
 from compactwatch.session.fold import Session
 from compactwatch.session.records import Boundary, Reading
 
@@ -58,31 +58,15 @@ class Cycle:
     def last_request(self) -> Context:
         return self._context(self.span.stop)
 
-    def earlier_instructions(self) -> dict[str, tuple[int, Instruction]]:
-        """By name, the newest version that each instruction had when the cycle opened."""
-        track = self.session.instructions
-        return {
-            said.instruction.name: (said.entry, said.instruction)
-            for said in track.live[: track.index_from(self.opening.step) if self.opening else 0]
-            if said.instruction
-        }
-
     def _context(self, stop: int) -> Context:
         session, span = self.session, range(self.span.start, stop)
         if self.opening is None:
             return Context([], span)
         carried = {at for kept in self.opening.kept for at in session.sent(kept)}
-        earlier = self.earlier_instructions().values()
-        carried.update(at for at, each in earlier if each.resend == "always")
-        if self.opening.event.keep_system:
-            since = self._last_dropped_system()
-            carried.update(at for at, each in earlier if each.origin == "system" and at > since)
+        for at, each in self.opening.instructions.values():
+            if each.resend == "always" or (each.origin == "system" and at >= self.opening.system_from):
+                carried.add(at)
         return Context(sorted(at for at in carried if session.entries.kinds[at] != Kind.SUMMARY), span)
-
-    def _last_dropped_system(self) -> int:
-        """A system prompt that one compaction dropped isn't brought back by the next one keeping it."""
-        earlier = self.session.boundaries.live[: self.number]
-        return next((each.entry for each in reversed(earlier) if not each.event.keep_system), -1)
 
 
 def sizes(session: Session, number: int) -> tuple[int | None, int | None]:

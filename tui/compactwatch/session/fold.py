@@ -1,6 +1,5 @@
 """A session, built up one record's events at a time."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -64,7 +63,9 @@ class Session:
     def sequel(self) -> "Session":
         """An empty session for a later part of the same file."""
         later = Session()
-        later.facts, later.unlogged, later._cycle_start = self.facts, self.unlogged, None
+        later.facts, later.peak, later._cycle_start = self.facts, self.peak, None
+        instructions = self.newest_instructions().values()
+        later.unlogged = self.unlogged + sum(self.entries.tokens[at] for at, _ in instructions)
         return later
 
     def add(self, place: int, line: int, events: Iterable[Event]) -> None:
@@ -82,10 +83,13 @@ class Session:
         self.add(place, line, ())
         self.skipped_lines += place != self._skipped_place
         self._skipped_place = place
-        record_like = "{" in head
-        compaction_like = record_like and bool(re.search(r'"[^" ]*(?i:compact|compress|summary)', head))
-        self.gaps.add(Gap(self.step, len(self.entries), line or None, reason, record_like, compaction_like))
-        if record_like:
+        last = self.gaps.live[-1] if self.gaps.live else None
+        if last is None or last.last_step != self.step - 1:
+            last = Gap(self.step, line or None, reason)
+            self.gaps.add(last)
+        was_record = last.record_like
+        last.extend(self.step, head)
+        if last.record_like and not was_record:
             self._hold(Message(Kind.NOTICE, f"Skipped a record: {reason}", "skipped"))
 
     def sent(self, span: range) -> Iterator[int]:
@@ -109,6 +113,14 @@ class Session:
         if self.entries.kinds.rfind(Kind.USER, start) > self.entries.kinds.rfind(Kind.ASSISTANT, start):
             return True
         return last is not None and last.entry == start and not last.ends_turn
+
+    def newest_instructions(self) -> dict[str, tuple[int, Instruction]]:
+        """By name, the entry and text of each instruction's newest version."""
+        last = self.boundaries.live[-1] if self.boundaries.live else None
+        track, known = self.instructions, last.instructions if last else {}
+        since = track.live[track.index_from(last.step) if last else 0 :]
+        news = {said.instruction.name: (said.entry, said.instruction) for said in since if said.instruction}
+        return known | news if news else known
 
     def is_reply(self, entry: int) -> bool:
         return self.entries.kinds[entry] in _REPLY
@@ -167,15 +179,30 @@ class Session:
             self.peak = tokens
 
     def _compaction(self, event: Compaction) -> None:
-        steps = sorted({self._nodes[id] for id in event.keep if id in self._nodes})
-        kept = [self.entries.of_steps(step, step + 1) for step in steps]
-        if event.keep_from in self._nodes:
-            kept.append(self.entries.of_steps(self._nodes[event.keep_from], self.step))
+        previous = self.boundaries.live[-1] if self.boundaries.live else None
+        kept = self._kept(event, previous)
         entry = self._hold(Message(Kind.COMPACTION, "", time=event.time))
         boundary = Boundary(self.step, entry, self._line or None, event._replace(keep=()), kept)
         boundary.model = self.facts.model
+        boundary.instructions = self.newest_instructions()
+        boundary.system_from = (previous.system_from if previous else 0) if event.keep_system else entry
         self.boundaries.add(boundary)
         self._reply, self._cycle_start = "", entry
+
+    def _kept(self, event: Compaction, previous: Boundary | None) -> list[range]:
+        """A compaction can't keep what the one before it dropped."""
+        steps = sorted({self._nodes[id] for id in event.keep if id in self._nodes})
+        named = [self.entries.of_steps(step, step + 1) for step in steps]
+        if event.keep_from in self._nodes:
+            last = self._nodes.get(event.keep_to, self.step - 1)
+            named.append(self.entries.of_steps(self._nodes[event.keep_from], last + 1))
+        had = (
+            [*previous.kept, range(previous.entry, len(self.entries))]
+            if previous
+            else [range(len(self.entries))]
+        )
+        overlaps = (range(max(a.start, b.start), min(a.stop, b.stop)) for a in named for b in had)
+        return [each for each in overlaps if each]
 
     def _cause(self, cause: Cause) -> None:
         if self.boundaries.live:

@@ -1,5 +1,6 @@
 """What a session remembers besides its entries."""
 
+import re
 from typing import NamedTuple
 
 from compactwatch.events import Compaction, Instruction
@@ -40,14 +41,27 @@ class Boundary:
         self.kept = kept  # entries before it that the model still gets
         self.summary: int | None = None  # its entry
         self.model: str | None = None
+        self.instructions: dict[str, tuple[int, Instruction]] = {}  # as they were before it
+        self.system_from = entry  # system prompts from this entry on were carried over
 
 
-class Gap(NamedTuple):
-    """A record that was skipped."""
+class Gap:
+    """A run of records that were skipped, and what they looked like."""
 
-    step: int
-    entry: int  # the first entry after it
-    line: int | None
-    reason: str
-    record_like: bool  # not, say, a title
-    compaction_like: bool
+    def __init__(self, step: int, line: int | None, reason: str) -> None:
+        self.step = self.last_step = step
+        self.line = line
+        self.reason = reason
+        self.record_like = False  # not, say, a title
+        self.compaction_like = False
+        self.rule_like = False  # a prompt, an instruction or a header
+
+    def extend(self, step: int, head: str) -> None:
+        self.last_step = step
+        if "{" in head or '":' in head:
+            self.record_like = True
+            self.compaction_like |= bool(
+                re.search(r"""["'][^"' ]{0,30}(?i:compact|compress|summary)""", head)
+            )
+            gives = re.search(r"""["'](?i:user|system|developer|session|instructions)["']""", head)
+            self.rule_like |= bool(gives) and "tool_" not in head

@@ -57,7 +57,10 @@ def skill(text: str, name: str = "") -> Instruction:
 
 
 def _system_prompt(parts: list[str], subagent: bool) -> Iterator[Instruction]:
-    vendors = [part.lstrip().startswith(_BUILT_IN) for part in parts]
+    openings = [next((each for each in _BUILT_IN if part.lstrip().startswith(each)), None) for part in parts]
+    vendors = [
+        each is not None and (each[0] != "#" or each not in openings[:at]) for at, each in enumerate(openings)
+    ]
     own: list[str]
     if subagent or (parts and vendors[-1]):
         built_in, own = parts, []

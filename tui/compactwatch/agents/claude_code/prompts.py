@@ -12,6 +12,18 @@ _NOT_TYPED = (
     r"\s*(?:<(system-reminder|task-notification|teammate-message|local-command-\w+|bash-\w+|ide_\w+"
     r"|user-prompt-submit-hook)[ >]|\[Request interrupted|Caveat: The messages below)"
 )
+_OWN_COMMANDS = (
+    "compact",
+    "autocompact",
+    "clear",
+    "model",
+    "rename",
+    "resume",
+    "export",
+    "add-dir",
+    "btw",
+    "effort",
+)
 _REFUSAL = "To tell you how to proceed, the user said:\n"
 _SUMMARY_OPENING = "This session is being continued from a previous conversation"
 _SUMMARY_CLOSINGS = (
@@ -19,8 +31,8 @@ _SUMMARY_CLOSINGS = (
     "The messages after this summary are",
     "Please continue the conversation from where",
     "Continue the conversation from where",
+    "Recent messages are preserved verbatim",
 )
-_CLOSING_LENGTH = 1500
 
 
 def from_user(record: Record, text: str, time: Time) -> Iterator[Event]:
@@ -28,8 +40,11 @@ def from_user(record: Record, text: str, time: Time) -> Iterator[Event]:
     if text.startswith(instructions.SKILL_OPENING):
         yield instructions.skill(text)
     elif text.startswith(("<command-name>", "<command-message>")):
-        command = f"{tagged(text, 'command-name')} {tagged(text, 'command-args')}".strip()
-        yield Message(Kind.INJECTED, command, "command", time=time)
+        name, words = tagged(text, "command-name"), tagged(text, "command-args")
+        prompts_model = words and name.lstrip("/") not in _OWN_COMMANDS
+        yield Message(
+            Kind.USER if prompts_model else Kind.INJECTED, f"{name} {words}".strip(), "command", time=time
+        )
     elif text.startswith("<local-command-stderr>") and "compact" in text.lower():
         yield Failure(tagged(text, "local-command-stderr"))
     elif wrapper := re.match(_NOT_TYPED, text):
@@ -39,7 +54,7 @@ def from_user(record: Record, text: str, time: Time) -> Iterator[Event]:
             typed = rest.strip() if closed and tag.startswith(("system-", "ide_")) else ""
             shown = (inner if typed else text).strip().removeprefix(f"<{tag}>").removesuffix(f"</{tag}>")
             yield Message(Kind.INJECTED, shown.strip(), tag.replace("-", " ") or "note", time=time)
-            if typed and not re.match(_NOT_TYPED, typed):
+            if typed:
                 yield from from_user(record, typed, time)
     elif record.get("isMeta") or not by_human(record):
         yield Message(Kind.INJECTED, text, "note", time=time)
@@ -52,7 +67,14 @@ def by_human(record: Record) -> bool:
 
 
 def is_prompt(text: str) -> bool:
-    return bool(text.strip()) and not text.startswith(("/", "<", "{")) and not re.match(_NOT_TYPED, text)
+    return bool(text.strip()) and not re.match(rf"/[\w:-]+(?:\s|$)|\{{|{_NOT_TYPED}", text)
+
+
+def is_input(event: Event) -> bool:
+    """Whether the operator entered it: a prompt, a slash command or a shell command."""
+    return isinstance(event, Message) and (
+        event.kind is Kind.USER or event.label in ("command", "bash input")
+    )
 
 
 def unpasted(text: str) -> str:
@@ -76,9 +98,9 @@ def bare_summary(text: str) -> str:
     """The summary without the fixed text around it, which holds instructions that nobody gave."""
     if text.startswith(_SUMMARY_OPENING):
         text = re.sub(r"\A[^.]*\.(?: The (?:summary below|conversation is)[^.:]*[.:])?", "", text, count=1)
-    tail = max(0, len(text) - _CLOSING_LENGTH)
-    ends = [at for closing in _SUMMARY_CLOSINGS if (at := text.find(closing, tail)) >= 0]
-    text = text[: min(ends, default=len(text))].strip()
+    text = text.strip()
+    while (parts := text.rpartition("\n"))[2].startswith(_SUMMARY_CLOSINGS):
+        text = parts[0].rstrip()
     if text.startswith("<system-reminder>"):
         text = text.partition("</system-reminder>")[2].strip()
     return text.removeprefix("Summary:").strip()

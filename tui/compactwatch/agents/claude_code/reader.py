@@ -31,7 +31,7 @@ FIELDS = (
     *("message.content", "message.model", "message.id", "message.usage", "message.stop_reason"),
     *("attachment", "content", "origin", "isMeta", "isCompactSummary", "isApiErrorMessage"),
     *("requestedModel", "compactMetadata", "microcompactMetadata", "commandRun", "operation"),
-    *("aiTitle", "customTitle"),
+    *("aiTitle", "customTitle", "promptId"),
 )
 _CONVERSATION = ("assistant", "user", "attachment", "system", "progress")
 _UNLOGGED = "This release doesn't log its system prompt or instruction files; any shown were read from disk."
@@ -60,10 +60,12 @@ class ClaudeReader(Reader):
         if kind not in _CONVERSATION:
             return list(self._bookkeeping(kind, record))
         events: list[Event] = []
-        if self._subagent is None or record.get("version") != self._version:
-            events.append(self._facts(record))
-        if record.get("isSidechain") is True and not self._subagent:
+        aside = record.get("isSidechain") is True
+        if aside and self._subagent is False:
             return events
+        if aside is not self._subagent or record.get("version") != self._version:
+            self._subagent = aside  # a subagent's session is one that has no other records
+            events.append(self._facts(record))
         time = record.get("timestamp")
         if type(time) is not str:
             time = when(time)
@@ -80,8 +82,6 @@ class ClaudeReader(Reader):
         return events
 
     def _facts(self, record: Record) -> Facts:
-        if self._subagent is None:
-            self._subagent = record.get("isSidechain") is True
         self._version = record.get("version")
         self._cwd = self._cwd or string(record.get("cwd")) or None
         id, version = string(record.get("sessionId")) or None, string(self._version) or None
@@ -129,14 +129,19 @@ class ClaudeReader(Reader):
             return
         texts = [content] if isinstance(content, str) else [text_of([block]) for block in items(content)]
         said = [event for text in texts if text for event in prompts.from_user(record, text, time)]
-        typed = any(isinstance(event, Message) and event.kind is Kind.USER for event in said)
-        if typed and not results and (parent := string(record.get("parentUuid"))):
-            events.insert(0, Branch(parent, certain=False))
-            self._given.clear()
+        if not results and any(map(prompts.is_input, said)):
+            events[:0] = self._branch(record)
         for event in said:
             if isinstance(event, Instruction) and not self._logs_instructions:
                 event = event._replace(resend="unsure")  # an older release doesn't log sending a skill again
             events.append(event)
+
+    def _branch(self, record: Record) -> list[Branch]:
+        """What is typed after a rewind names an earlier parent, or none if all of it was rewound."""
+        self._given.clear()
+        if parent := string(record.get("parentUuid")):
+            return [Branch(parent, certain=False)]
+        return [Branch(None, certain=False)] if "promptId" in record and "parentUuid" in record else []
 
     def _attachment(self, attachment: Record, time: Time) -> Iterator[Event]:
         kind = attachment.get("type")
@@ -192,6 +197,7 @@ class ClaudeReader(Reader):
             count(details.get("preTokens")) or None,
             keep=keep,
             keep_from="" if keep else string(mapping(details.get("preservedSegment")).get("headUuid")),
+            keep_to=string(mapping(details.get("preservedSegment")).get("tailUuid")),
             no_summary="the summary has not been written",
         )
 

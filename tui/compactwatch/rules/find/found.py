@@ -19,6 +19,7 @@ _OPENER = pattern(
 )
 # Signs stay where they change the meaning: -f and --force, C and C++, < and >, 1.5 and 15.
 _TERM = pattern(r"(?<![\w-])--?\w+|\w+(?:[./]\w+)*[+#%]*|[<>≤≥=]+")
+_LITERAL = pattern(r"^--?[A-Za-z]|^\.\w|/|^\*$|\*\.")
 _POINTS_BACK = pattern(
     r"(?:please |so )?(?:(?:never|do not|always) (?:ever )?)?(?:stop )?\w+ "
     r"(?:it|them|that|those|this|these|there)"
@@ -40,15 +41,23 @@ class Found:
 
 def rule_key(text: str) -> str:
     """A normal form that is equal for repeats of one rule."""
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
     if marker := _MARKER.match(text):
         text = text[marker.end() :]
+    exact, text = literals(text), text.casefold()
     text = " ".join(respell(word) for word in text.split()).lstrip("*_ ")
     if opener := _OPENER.match(text):
         text = text[opener.end() :] or text
     terms = (respell(term.strip("_")) for term in _TERM.findall(text))
     key = " ".join(term for term in terms if term not in ("please", "the", ""))
-    return re.sub(r"\b(?:do not ever|never ever|do not)\b", "never", key) or text
+    return " ".join([re.sub(r"\b(?:do not ever|never ever|do not)\b", "never", key) or text, *exact])
+
+
+def literals(text: str) -> list[str]:
+    """The flags, paths and globs in a text, in which every sign and the letter case count."""
+    words = (word.replace("**`", "").replace("`**", "").strip("`\"'“”(),;:!?") for word in text.split())
+    words = (word.rstrip(".").strip("`\"'“”)") for word in words)
+    return [bare for word in words if _LITERAL.search(bare := word.rstrip("/") or word) and bare != "w/o"]
 
 
 class Source:
