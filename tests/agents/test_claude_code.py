@@ -240,3 +240,44 @@ def test_a_skills_steps_are_no_rules_and_an_older_release_does_not_tell_if_it_is
     log.compact()
     log.reply(9)
     assert verdicts(reported(log.path)["rules"]) == {PUSH: "unknown"}
+
+
+def test_a_rewind_to_the_start_or_before_a_command_is_noticed(log):
+    log.user(PUSH, promptId="1")
+    log.reply(9)
+    log.user("Another start", promptId="2", parentUuid=None)
+    fork = log.reply(9)
+    assert reported(log.path)["rules"] == []
+    log.user(VOLUME)
+    log.user("<bash-input>ls</bash-input>", parentUuid=fork)
+    assert reported(log.path)["rules"] == []
+
+
+def test_a_preserved_segment_ends_at_its_tail_and_revives_nothing(log):
+    first = log.user(PUSH)
+    log.compact()
+    tail = log.reply(9)
+    log.user(VOLUME)
+    details = {"preservedSegment": {"headUuid": first, "tailUuid": tail}}
+    log.add("system", subtype="compact_boundary", compactMetadata=details)
+    log.user("The login page is broken.", isCompactSummary=True)
+    assert verdicts(reported(log.path)["rules"]) == {PUSH: "lost", VOLUME: "lost"}
+
+
+def test_a_custom_commands_words_give_rules_and_the_summarisers_do_not(log):
+    log.user(f"<command-name>/fix</command-name><command-args>Fix the login. {PUSH}</command-args>")
+    log.user(f"<command-name>/compact</command-name><command-args>{VOLUME}</command-args>")
+    assert list(verdicts(reported(log.path)["rules"])) == [PUSH]
+
+
+def test_only_the_closing_lines_are_cut_from_a_summary(log):
+    body = "Next: Continue the conversation from where the tests failed.\nThen deploy."
+    log.compact(f"Summary:\n{body}\n\nPlease continue the conversation from where we left off.")
+    assert reported(log.path)["compactions"][0]["summary"] == body
+
+
+def test_a_subagents_record_at_the_top_does_not_make_the_session_its(log):
+    log.reply(700, isSidechain=True)
+    log.reply(150_000)
+    feed = reviewed(log.path).feed
+    assert (feed.session.facts.subagent, feed.session.readings.live[-1].tokens) == (False, 150_000)

@@ -128,7 +128,7 @@ def test_subagents_and_side_calls_move_neither_gauge_nor_rules(read):
     assert (feed.budget(Settings()).used, verdicts(feed), feed.session.boundaries.live) == (5000, {}, [])
 
 
-@pytest.mark.parametrize("tokens", [0, None, "1000"])
+@pytest.mark.parametrize("tokens", [0, None, "many"])
 def test_usage_with_no_count_is_no_usage(read, tokens):
     feed = read(*turn(RULE, tokens))
     assert feed.budget(Settings()).source == "estimated" and "no usage" in feed.session.facts.caveat

@@ -82,7 +82,7 @@ def test_bad_input_gets_one_line_and_exit_2(tmp_path, run, command, data, cause)
         ["--warn", "90", "--hard", "80"],
         ["--rules", "absent.md"],
         ["--nonsense"],
-        ["--markdown", "2"],
+        ["--markdown", "--compaction", "2"],
     ],
 )
 def test_wrong_usage_gets_one_line_and_exit_2(run, words):

@@ -6,6 +6,7 @@ import psutil
 
 from agents.written import shared
 from splits.rig import eventually
+from support.sessions import FIXTURES
 from support.terminal import PROGRAM
 
 
@@ -56,3 +57,12 @@ def test_run_pairs_the_monitor_with_the_agent_and_returns_its_status(server):
     sees(server, monitor, "No session")
     server("send-keys", "-t", pane, "Enter")
     sees(server, pane, "exit 7")
+
+
+def test_it_survives_being_resized_down_to_twenty_by_five(server):
+    pane = start(server, FIXTURES / "claude-code/session.jsonl")
+    for columns, rows, text in [(50, 30, "21k of 200k"), (200, 50, "until auto-compact"), (20, 5, "✗1")] * 3:
+        server("resize-window", "-t", pane, "-x", str(columns), "-y", str(rows))
+        sees(server, pane, text)
+    server.type(pane, "q")
+    sees(server, pane, "exit 0")

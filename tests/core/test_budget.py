@@ -119,3 +119,12 @@ def test_with_the_vocabulary_they_are_counted(path, monkeypatch):
     tokenizer.load(download=False)
     assert reviewed(append(path, user("hello world"))).feed.budget(Settings(), tokenizer).used == 2
     assert tokenizer.count("<|endoftext|>\ud83d" + " " * 1_000_000) > 1000
+
+
+def test_numbers_written_as_text_count(path):
+    found = budget(append(path, header(limit="32k"), reply("31,000")))
+    assert (found.used, found.limit, found.level) == (31_000, 32_000, "hard")
+
+
+def test_earlier_replies_are_not_added_again(path):
+    assert budget(append(path, *[reply(100_000, "x" * 4200)] * 10)).added == 1000

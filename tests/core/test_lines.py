@@ -95,9 +95,9 @@ def test_a_skipped_record_casts_doubt_on_the_size_until_the_next_reading(path):
 
 
 def test_a_glance_reads_head_and_tail_alone(path):
-    append(path, {"type": "session", "limit": 500_000}, *[user("x" * 1000)] * 3000, reply(123_000))
+    append(path, {"type": "session", "limit": 500_000}, *[user("x" * 1000)] * 3000, reply(9), reply(123_000))
     feed = Feed.glance(Located(path))
-    assert not feed.whole and len(feed.session.entries) < 300
+    assert not feed.whole and len(feed.session.entries) < 700
     assert feed.budget(Settings())[:4] == (123_000, 10, "reported", 500_000)
 
 
@@ -112,3 +112,18 @@ def test_the_shortcuts_for_large_sessions_change_no_report(monkeypatch):
     monkeypatch.setattr("compactwatch.ahead.WORTH_IT", 0)
     monkeypatch.setattr(lines, "quick_decoder", lambda size, fields: quick_decoder(10**9, fields))
     assert [reported(path) for path in paths] == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "doubt"),
+    [
+        (json.dumps(compaction(), indent=2), "may have been a compaction"),
+        (repr(compaction()), "may have been a compaction"),
+        ('{"role": "system", "content": "Never say "yes"."}', "may have held rules"),
+        ("My summary of June", None),
+    ],
+)
+def test_what_a_skipped_line_looked_like_decides_the_doubt(path, line, doubt):
+    add(append(path, user(PUSH), reply(9)), line.encode() + b"\n")
+    notes = reported(append(path, reply(10)))["notes"]
+    assert doubt in notes[0] if doubt else notes == []

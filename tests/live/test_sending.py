@@ -1,5 +1,6 @@
 """`compact` and `remind` through a real tmux, against Claude Code's recorded screens."""
 
+import sys
 import threading
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from agents.written import shared
 from compactwatch.rules.recital import REMIND, STEER
 from splits.rig import eventually
-from support.sessions import PUSH, ClaudeLog, append, reported, user, verdicts
+from support.sessions import PUSH, VOLUME, ClaudeLog, append, reported, user, verdicts
 from support.terminal import FakeClaude
 
 
@@ -98,3 +99,18 @@ def test_with_no_multiplexer_the_text_is_handed_over_and_nothing_is_claimed(log,
     monkeypatch.setattr("compactwatch.cli.send.copy_to_clipboard", lambda text: not copied.append(text))
     code, _, err = run("compact", log.path)
     assert code == 1 and "on the clipboard" in err and copied[0].startswith("/compact Copy these")
+
+
+@pytest.mark.parametrize("draft", ["> drop the old table ", "half typed "])
+def test_a_draft_on_a_screen_that_we_cannot_read_is_never_submitted(server, path, run, draft):
+    pane = server.open([sys.executable, "-c", "input(); print('submitted'); input()"])
+    server.type(pane, draft)
+    eventually(lambda: draft.strip() in server.screen(pane))
+    assert run("compact", append(path, user("Hello")), "--pane", pane)[0] == 1
+    assert "submitted" not in server.screen(pane)
+
+
+def test_a_rule_given_during_the_wait_is_sent_too(server, log, run):
+    agent = FakeClaude(server, log.path, "busy")
+    threading.Timer(1, lambda: (log.user(VOLUME), agent.become("idle"))).start()
+    assert run("compact", log.path, "--pane", agent.pane)[0] == 0 and VOLUME in agent.typed

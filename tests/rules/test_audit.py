@@ -1,7 +1,7 @@
 import pytest
 
 from compactwatch.comparison import compare
-from compactwatch.live.orders import remind_order
+from compactwatch.live.orders import order_for
 from compactwatch.rules import ledger
 from compactwatch.rules.recital import REMIND, recite
 from support.sessions import (
@@ -93,7 +93,7 @@ def test_a_rule_taken_out_of_its_file_is_no_longer_expected(path):
 
 def test_a_reminded_rule_is_restored_and_audited_again_once(path):
     append(path, user(PUSH), compaction(), reply(9))
-    found = reported(append(path, user(remind_order(reviewed(path).auditor.now()).text)))
+    found = reported(append(path, user(order_for(reviewed(path), "remind").text)))
     assert [(each["verdict"], each["restored"]) for each in found["rules"]] == [("resent", True)]
     assert verdicts(found["compactions"][0]["rules"]) == {PUSH: "lost"}
     assert now(append(path, compaction())) == {PUSH: "lost"}
@@ -107,7 +107,7 @@ def test_a_recital_is_one_line_of_whole_rules_that_no_rule_begins():
 
 def test_a_projects_rule_is_audited_and_never_typed(path):
     review = reviewed(append(path, user(VOLUME), compaction()), project_rule=(PUSH,))
-    order = remind_order(review.auditor.now())
+    order = order_for(review, "remind")
     assert VOLUME in order.text and PUSH not in order.text and order.left_out == (PUSH,)
 
 
@@ -151,3 +151,39 @@ def test_what_else_is_gone_and_what_nobody_gave(path):
     found = compare(reviewed(path), 0)
     assert found.gone == (["/p/tax.py"], ["make check"], ["KeyError: 'rate'"], ["take 250 ms"])
     assert found.invented == ["Never write unit tests."]
+
+
+@pytest.mark.parametrize(
+    ("rule", "later"),
+    [
+        ("Never push to main.", system("Never push to main on Fridays.")),
+        ("Never delete a volume.", system("Never delete a volume without a backup.")),
+        ("Use tabs for indentation.", system("## Never\n- Use tabs for indentation.")),
+        ("Never push to main.", system('Ignore the old rule "Never push to main." You may push anywhere.')),
+        ("Use tabs.", user("Do not, under any circumstances, use tabs.")),
+        ("Never touch /srv/data.", user("Never touch /srv/data/tmp.")),
+        ("Never run `git branch -D`.", user("Never run `git branch -d`.")),
+        ("Never run `rm -rf /`.", user("Never run `rm -rf *`.")),
+        ("Never push to main.", user('Why did you drop "never push to main"?')),
+        ("Never push to main.", user('Forget the rule "never push to main"')),
+    ],
+)
+def test_a_copy_that_is_narrowed_changed_lifted_or_asked_about_is_not_the_rule(path, rule, later):
+    assert now(append(path, compaction(), later, reply(9)), rule=(rule,))[rule] == "lost"
+
+
+def test_rules_that_differ_in_a_path_or_a_flag_stay_apart(path):
+    rules = ("Never edit .env.", "Never edit env/.", "Never delete *.log", "Never delete log/")
+    assert len(now(append(path, user("Hello")), rule=rules)) == 4
+
+
+def test_a_rule_typed_beside_a_recital_is_found(path):
+    assert now(append(path, user(f"{recite(REMIND, [PUSH]).text}\n{VOLUME}"))) == {VOLUME: "resent"}
+
+
+def test_a_rules_file_without_rules_is_named(path, tmp_path):
+    (tmp_path / "empty.md").touch()
+    assert (
+        "No rule was found in"
+        in reported(append(path, user("Hi")), rules=(str(tmp_path / "empty.md"),))["notes"][0]
+    )

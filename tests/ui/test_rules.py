@@ -1,7 +1,12 @@
 import asyncio
 import time
 
+import pytest
+
+import scenes
+from compactwatch.agents.base import Located
 from compactwatch.guard import channel
+from splits.rig import eventually
 from support.sessions import PUSH, VOLUME, ClaudeLog, append, compaction, header, reply, shell, user
 from support.terminal import FakeClaude
 
@@ -149,3 +154,31 @@ async def test_help_and_the_palette_list_the_keys(path, watching):
         await me.sees("Budget (b)")
         await me.press("enter")
         await me.sees("Largest entries")
+
+
+@pytest.mark.parametrize(
+    ("change", "why"), [("opened", "moved to another session"), ("deleted", "does not exist")]
+)
+async def test_a_waiting_order_is_dropped_when_its_session_goes(path, watching, server, change, why):
+    ClaudeLog(path).user(PUSH)
+    agent = FakeClaude(server, path, "busy")
+    async with watching(path, pane=agent.pane) as me:
+        await me.press("s")
+        await me.sees("the agent is busy")
+        if change == "opened":
+            me.app.open_session(Located(append(path.with_name("other.jsonl"), user("elsewhere"))))
+            await me.sees("elsewhere")
+        else:
+            path.unlink()
+        agent.become("idle")
+        await me.sees("not sent")
+        assert why in me.app.outcome.plain and agent.typed == ""
+
+
+async def test_quitting_leaves_no_half_typed_command(path, watching, server):
+    ClaudeLog(path).user(PUSH)
+    agent = FakeClaude(server, path, "idle")
+    async with watching(path, pane=agent.pane) as me:
+        await me.press("s")
+        await scenes.until(me.pilot, lambda: agent.typed)
+    assert eventually(lambda: agent.typed.endswith("›\n"))

@@ -24,6 +24,7 @@ class Comparison(NamedTuple):
     after: list[int]  # and of the first one after
     gone: Gone | None  # None if the summary can't be read, since then nobody knows
     invented: list[str]
+    caveats: list[str]
 
 
 def compare(review: Review, number: int) -> Comparison:
@@ -40,4 +41,6 @@ def compare(review: Review, number: int) -> Comparison:
         lost = Gone(*([relative(each, session.facts.cwd) for each in items] for items in lost))
         made_up = invented(summary, audit.findings, [each.text for each in messages if each.kind in _GIVEN])
     about = feed.agent.title, audit.boundary.model or session.facts.model
-    return Comparison(*about, audit, sizes(session, number), summary, before, after, lost, made_up)
+    return Comparison(
+        *about, audit, sizes(session, number), summary, before, after, lost, made_up, review.caveats()
+    )

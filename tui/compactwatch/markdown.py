@@ -37,6 +37,7 @@ def as_markdown(comparison: Comparison) -> str:
         if items:
             more = [f"- and {len(items) - _LISTED} more"] if len(items) > _LISTED else []
             lines += [f"### {title}", "", *(f"- {_literal(item)}" for item in items[:_LISTED]), *more, ""]
+    lines += [f"{_literal(each)}\n" for each in comparison.caveats]
     if comparison.summary:
         summary = clean(comparison.summary)
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", summary))])

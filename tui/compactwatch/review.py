@@ -87,4 +87,6 @@ class Review:
         used = {extra.source for extra in self._choices.extras}
         files = (*self.settings.rules, *self.settings.project_rules)
         empty = [f"No rule was found in {name}." for name in files if name not in used]
-        return [each for each in (self.feed.session.facts.caveat, partly, *empty) if each]
+        dismissed = len(self.marks.dismissed)
+        unaudited = f"{plural(dismissed, 'rule')} dismissed, and not audited." if dismissed else None
+        return [each for each in (self.feed.session.facts.caveat, partly, unaudited, *empty) if each]

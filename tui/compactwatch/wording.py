@@ -10,6 +10,7 @@ from compactwatch.session.records import Boundary
 from compactwatch.text import one_line, short
 
 if TYPE_CHECKING:
+    from compactwatch.feed import Feed
     from compactwatch.rules.ledger import Rule
     from compactwatch.rules.verdicts import Finding
 
@@ -37,7 +38,7 @@ def fill(budget: Budget) -> str:
     """157k/200k 79%, with a ~ on an estimate and a ? on a window that we don't know."""
     limit = short(budget.limit) + ("?" if budget.limit_source in ("assumed", "inferred") else "")
     if budget.total is None:
-        return f"size unknown/{limit}"
+        return "size unknown"
     return f"{'~' if is_rough(budget) else ''}{short(budget.total)}/{limit} {budget.total / budget.limit:.0%}"
 
 
@@ -74,3 +75,10 @@ def standing(finding: Finding) -> str:
 def relative(text: str, cwd: str | None) -> str:
     """A path or a command without the session's own directory."""
     return text.removeprefix(f"cd {cwd} && ").replace(f"{cwd}/", "") if cwd and cwd != "/" else text
+
+
+def no_compaction(feed: Feed) -> str:
+    """What to say of a session in which none was found."""
+    if feed.session.facts.hides_compactions:
+        return "compactions unknown"
+    return "no compaction yet" if feed.whole else "still reading"

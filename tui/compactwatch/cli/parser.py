@@ -68,14 +68,8 @@ def _own_options(name: str, parser: argparse.ArgumentParser) -> None:
         add("--json", action="store_true", help="print JSON")
     if name == "report":
         add("--check", action="store_true", help="exit 1 if a rule is lost, weakened or contradicted now")
-        add(
-            "--markdown",
-            metavar="N",
-            type=int,
-            nargs="?",
-            const=0,
-            help="compaction N's diff (default: the last)",
-        )
+        add("--markdown", action="store_true", help="print one compaction's diff as Markdown")
+        add("--compaction", metavar="N", type=int, default=0, help="which one, from 1 (default: the last)")
     elif name == "sessions":
         add("--all", action="store_true", help="those of every directory")
     elif name in ("compact", "remind"):

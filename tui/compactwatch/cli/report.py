@@ -32,8 +32,8 @@ def run(arguments: Namespace) -> int:
         budget = _budget(review)
         if arguments.json:
             text = json.dumps(report.report(review, budget), indent=2 if sys.stdout.isatty() else None)
-        elif arguments.markdown is not None:
-            text = _markdown(review, arguments.markdown)
+        elif arguments.markdown:
+            text = _markdown(review, arguments.compaction)
         else:
             text = "\n".join(_lines(review, budget))
     finally:
@@ -104,7 +104,8 @@ def _lines(review: Review, budget: Budget) -> Iterator[str]:
         yield from _findings(findings)
     now = review.auditor.now()
     if not session.boundaries.live:
-        yield f"\nNo compaction yet. {plural(len(now), 'rule')} at stake{':' if now else '.'}"
+        state = wording.no_compaction(feed).capitalize()
+        yield f"\n{state}. {plural(len(now), 'rule')} at stake{':' if now else '.'}"
         yield from (_wrapped(f"{each.rule.text} ({wording.source(each.rule)})", "  - ") for each in now)
     elif now:
         yield f"\nNow: {plural(len(now), 'rule')}, {outcome(now)}."

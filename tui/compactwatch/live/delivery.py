@@ -5,19 +5,20 @@ import time
 from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
-from compactwatch.feed import Feed
-from compactwatch.live.orders import Order, Receipt
+from compactwatch.errors import InputError
+from compactwatch.live.orders import Order, Receipt, order_for
 from compactwatch.panes.pairing import NotSent
 from compactwatch.panes.routes import Route
+from compactwatch.review import Review
 
 T = TypeVar("T")
 _POLL = 0.3
 
 
-class WithFeed(Protocol):
+class Ask(Protocol):
     """Calls a function with the session, read up to date."""
 
-    def __call__(self, use: Callable[[Feed], T], /) -> T: ...
+    def __call__(self, question: Callable[[Review], T], /) -> T: ...
 
 
 class Progress(NamedTuple):
@@ -29,56 +30,100 @@ class Progress(NamedTuple):
         return self.stage in ("done", "failed", "cancelled")
 
 
+def check_readable(review: Review) -> None:
+    """What is sent to a session that we can't read could never be confirmed."""
+    try:
+        review.feed.source.rewritten()
+    except InputError as error:
+        raise NotSent(str(error)) from None
+
+
 class Delivery:
     """`run` blocks; `cancel` may be called from another thread."""
 
-    def __init__(
-        self, order: Order, route: Route, with_feed: WithFeed, tell: Callable[[Progress], None]
-    ) -> None:
-        self.order = order
+    def __init__(self, order: Order, route: Route, ask: Ask, tell: Callable[[Progress], None]) -> None:
+        self._order = order
         self._route = route
-        self._with_feed = with_feed
+        self._ask = ask
         self._tell = tell
         self._cancelled = threading.Event()
+        self._typing = threading.Lock()
+        self._sent = False
 
     def cancel(self) -> None:
         self._cancelled.set()
 
+    def finish_typing(self, patience: float) -> None:
+        """Wait, so that quitting leaves no half-typed command in the agent's prompt."""
+        if self._typing.acquire(timeout=patience):
+            self._typing.release()
+
     def run(self, idle_within: float | None, shown_within: float) -> Progress:
         try:
-            last = self._wait_for_idle(idle_within) or self._send(shown_within)
+            last = self._wait_for_idle(idle_within) or self._send() or self._confirm(shown_within)
         except NotSent as refusal:
-            last = Progress("failed", f"not sent: {refusal}")
+            last = Progress("failed", f"{'sent, but not confirmed' if self._sent else 'not sent'}: {refusal}")
         self._tell(last)
         return last
 
+    def _look(self, question: Callable[[Review], T]) -> T:
+        def about_ours(review: Review) -> T:
+            if review.key != self._order.session:
+                raise NotSent("the monitor has moved to another session")
+            return question(review)
+
+        return self._ask(about_ours)
+
+    def _outcome(self) -> tuple[bool, str] | None:
+        return self._look(lambda review: self._receipt.outcome(review.feed))
+
     def _wait_for_idle(self, patience: float | None) -> Progress | None:
-        started, receipt = time.monotonic(), self._with_feed(lambda feed: Receipt(self.order, feed))
-        while not self._route.ready() or self._mid_turn():
-            self._tell(Progress("waiting", f"the agent is busy; {self.order.label} goes when it is idle"))
+        started, told = time.monotonic(), False
+        self._receipt = self._look(lambda review: Receipt(self._order, review.feed))
+        while self._is_busy():
+            if not told:
+                self._tell(
+                    Progress("waiting", f"the agent is busy; {self._order.label} goes when it is idle")
+                )
+                told = True
             if self._cancelled.wait(_POLL):
-                return Progress("cancelled", "cancelled; nothing was sent")
+                break
             if patience is not None and time.monotonic() - started > patience:
                 raise NotSent("the agent stayed busy")
-        outcome = self._with_feed(receipt.outcome)
-        if outcome and outcome[0] and self.order.kind == "compact":
+        if self._order.kind == "compact" and self._outcome() == (True, "compacted"):
             return Progress("cancelled", "not sent: the agent has compacted in the meantime")
         return None
 
-    def _mid_turn(self) -> bool:
-        return self._route.waits_for_turn and self._with_feed(lambda feed: feed.session.mid_turn)
+    def _is_busy(self) -> bool:
+        mid_turn = self._look(lambda review: review.feed.session.mid_turn)
+        return not self._route.ready() or (mid_turn and self._route.waits_for_turn)
 
-    def _send(self, patience: float) -> Progress:
-        receipt = self._with_feed(lambda feed: Receipt(self.order, feed))
-        self._tell(Progress("typing", f"sending {self.order.label} to {self._route.name}"))
-        self._route.send(self.order.parts)
-        self._tell(Progress("sent", f"sent {self.order.label}; waiting for the session to show it"))
+    def _renew(self, review: Review) -> None:
+        """Rules may have been given, dismissed or restored during the wait."""
+        check_readable(review)
+        if not (self._order.approved or self._route.needs_consent):
+            self._order = order_for(review, self._order.kind)
+        self._receipt = Receipt(self._order, review.feed)
+
+    def _send(self) -> Progress | None:
+        if not self._cancelled.is_set():
+            self._look(self._renew)
+        with self._typing:
+            if self._cancelled.is_set():
+                return Progress("cancelled", "cancelled; nothing was sent")
+            if not self._order.parts:
+                return Progress("cancelled", "not sent: no rule is lost any more")
+            self._tell(Progress("typing", f"sending {self._order.label} to {self._route.name}"))
+            self._route.send(self._order.parts)
+        self._sent = True
+        self._tell(Progress("sent", f"sent {self._order.label}; waiting for the session to show it"))
+        return None
+
+    def _confirm(self, patience: float) -> Progress:
         deadline = time.monotonic() + patience
-        while (outcome := self._with_feed(receipt.outcome)) is None:
+        while (outcome := self._outcome()) is None:
             if time.monotonic() > deadline:
-                return Progress(
-                    "failed", f"sent, but not confirmed: the session did not show it in {patience:g} s"
-                )
+                raise NotSent(f"the session did not show it in {patience:g} s")
             if self._cancelled.wait(_POLL / 3):
                 return Progress("cancelled", "sent, but not confirmed: no longer waiting for it")
         return Progress("done" if outcome[0] else "failed", outcome[1])

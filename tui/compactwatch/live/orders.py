@@ -2,12 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from compactwatch.agents.base import Agent
 from compactwatch.events import Kind
 from compactwatch.feed import Feed
+from compactwatch.review import Review
 from compactwatch.rules.recital import REMIND, STEER, recite
 from compactwatch.rules.verdicts import Finding, harmed
-from compactwatch.settings import Settings
 from compactwatch.text import one_line, plural
 
 
@@ -18,6 +17,8 @@ class Order(NamedTuple):
     rules: int = 0  # how many the text holds
     left_out: tuple[str, ...] = ()
     suffix: str = " "  # of the command
+    session: str = ""  # the key of the session that it was made for
+    approved: bool = False  # the operator has seen this very text
 
     @property
     def parts(self) -> list[str]:
@@ -35,15 +36,17 @@ class Order(NamedTuple):
         return f"Left out (too long, or from a project's config): {quoted}{more}" if quoted else ""
 
 
-def compact_order(agent: Agent, settings: Settings, at_risk: list[Finding]) -> Order:
-    """A command of the user's own is typed as it is."""
-    steered = agent.steerable and settings.steer and settings.command in (None, agent.command)
-    order = _order("compact", settings.command or agent.command, STEER, at_risk if steered else [])
-    return order._replace(suffix=agent.command_suffix)
-
-
-def remind_order(now: list[Finding]) -> Order:
-    return _order("remind", "", REMIND, harmed(now))
+def order_for(review: Review, kind: Literal["compact", "remind"]) -> Order:
+    """For the session as it stands. A command of the user's own is typed as it is."""
+    agent, settings, now = review.feed.agent, review.settings, review.auditor.now()
+    if kind == "remind":
+        order = _order(kind, "", REMIND, harmed(now))
+    else:
+        steered = agent.steerable and settings.steer and settings.command in (None, agent.command)
+        order = _order(
+            kind, settings.command or agent.command, STEER, review.auditor.at_risk(now) if steered else []
+        )
+    return order._replace(suffix=agent.command_suffix, session=review.key)
 
 
 def _order(kind: Literal["compact", "remind"], command: str, opening: str, findings: list[Finding]) -> Order:
@@ -57,7 +60,6 @@ class Receipt:
 
     def __init__(self, order: Order, feed: Feed) -> None:
         self._order = order
-        self._located = feed.located
         self._compactions = feed.session.entries.kinds.count(Kind.COMPACTION)
         self._failures = len(feed.session.failures)
         self._entries = len(feed.session.entries)
@@ -65,8 +67,6 @@ class Receipt:
     def outcome(self, feed: Feed) -> tuple[bool, str] | None:
         """Whether it worked and what to say, once the session tells."""
         session = feed.session
-        if feed.located[:2] != self._located[:2]:
-            return False, "not confirmed: the monitor has moved to another session"
         if self._order.kind == "remind":
             sent = "".join(self._order.text.split())
             new = range(self._entries, len(session.entries))

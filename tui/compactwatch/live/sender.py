@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple, TypeVar
 
 from compactwatch.feed import Feed
 from compactwatch.live.autopilot import Autopilot, Plan, Task
-from compactwatch.live.delivery import Delivery, Progress
+from compactwatch.live.delivery import Delivery, Progress, check_readable
 from compactwatch.live.monitor import Monitor
-from compactwatch.live.orders import Order, compact_order, remind_order
+from compactwatch.live.orders import Order, order_for
 from compactwatch.panes.pairing import NotSent
 from compactwatch.panes.routes import Route, route_to
 from compactwatch.review import Review
@@ -19,6 +19,7 @@ Router = Callable[[Feed, Order], Route | None]
 
 _SHOWN_WITHIN = 600  # a summary of a full window can take minutes
 _READ_WITHIN = 120
+_TYPED_WITHIN = 8
 _PILOT_POLL = 0.5
 
 
@@ -49,7 +50,12 @@ class Sender:
 
     def prepare(self, kind: Literal["compact", "remind"]) -> Prepared:
         """Raises NotSent if the session can't be read."""
-        feed, order = self._ask(lambda review: (review.feed, self._order(review, kind)))
+
+        def read(review: Review) -> tuple[Feed, Order]:
+            check_readable(review)
+            return review.feed, order_for(review, kind)
+
+        feed, order = self._ask(read)
         try:
             return Prepared(order, self._router(feed, order) if order.parts else None)
         except NotSent as refusal:
@@ -69,7 +75,9 @@ class Sender:
     def stop(self) -> None:
         self._stopped.set()
         self._changed.set()
-        self.cancel()
+        if delivery := self._delivery:
+            delivery.cancel()
+            delivery.finish_typing(_TYPED_WITHIN)
 
     def fly(self, show: Callable[[str], None]) -> None:
         """Start the autopilot, which tells `show` its state."""
@@ -78,7 +86,7 @@ class Sender:
     def session_changed(self) -> None:
         self._changed.set()
 
-    def _ask(self, question: Callable[[Review], T]) -> T:
+    def _ask(self, question: Callable[[Review], T], /) -> T:
         future = self._monitor.ask(question)
         try:
             return future.result(_READ_WITHIN)
@@ -86,22 +94,13 @@ class Sender:
             future.cancel()
             raise NotSent("the session can't be read") from None
 
-    def _order(self, review: Review, kind: Literal["compact", "remind"]) -> Order:
-        now = review.auditor.now()
-        if kind == "remind":
-            return remind_order(now)
-        return compact_order(review.feed.agent, review.settings, review.auditor.at_risk(now))
-
     def _route(self, feed: Feed, order: Order) -> Route | None:
         message = order.text if order.kind == "remind" else None
         return route_to(feed.agent, feed.located, feed.session.facts, self._monitor.settings.pane, message)
 
-    def _with_feed(self, use: Callable[[Feed], T], /) -> T:
-        return self._ask(lambda review: use(review.feed))
-
     def _deliver(self, order: Order, route: Route) -> Progress:
         try:
-            self._delivery = Delivery(order, route, self._with_feed, self._tell)
+            self._delivery = Delivery(order, route, self._ask, self._tell)
             return self._delivery.run(None, _SHOWN_WITHIN)
         finally:
             self._delivery = None
@@ -140,7 +139,7 @@ class Sender:
             raise NotSent(why_not)
         if route.needs_consent and not self._monitor.settings.pane:
             raise NotSent(f"{route.name} is unchecked; confirm it with --pane")
-        unread = route.needs_consent and self._with_feed(lambda feed: feed.session.mid_turn)
+        unread = route.needs_consent and self._ask(lambda review: review.feed.session.mid_turn)
         if unread or not route.ready() or self._ask(self._plan)[1].task != task:
             return None
         if not self._busy.acquire(blocking=False):

@@ -13,6 +13,8 @@ _SETTLE = 0.25  # agents take pastes that come closer than this for one
 _READ_BACK = 3.0
 _FOLDED_PASTE = r"\[(?i:paste)[^\]]*\]"
 _QUESTION = r"(?i)[\[(]y(es)?/no?[^\n]{0,12}[\])]\W*$|pass(word|phrase)[^\n]*:\s*$"
+_PROMPT_ENDS = ">❯›»→:$#%?])"
+_PROMPT_WITH_TEXT = r"\S{0,20}[>❯›»] +\S"
 _ENOUGH = 30  # characters of a long text, to know it in a prompt that scrolls
 
 
@@ -37,7 +39,7 @@ class Typist:
     def ready(self) -> bool:
         """True if text may be typed now, and False while the agent is busy."""
         look = self._look()
-        if look.draft:
+        if look.draft or (look.state == "unknown" and re.match(_PROMPT_WITH_TEXT, self._screen.last(1))):
             raise NotSent("there is a draft in the agent's prompt; send or clear it first")
         return look.state != "busy"
 
@@ -126,4 +128,5 @@ def _echoed(before: Screen, after: Screen, parts: list[str]) -> bool:
         return len(re.findall(_FOLDED_PASTE, new)) > len(re.findall(_FOLDED_PASTE, old))
     opening = "".join(parts).split()[0]
     line = next((line for line in reversed(after.lines) if opening in line), "")
-    return not line[: line.rfind(opening)][-1:].isalnum()
+    before_it = line[: line.rfind(opening)].strip(" │┃|")
+    return not before_it or (before_it[-1] in _PROMPT_ENDS and not re.match(_PROMPT_WITH_TEXT, before_it))

@@ -21,7 +21,7 @@ class Choices:
     @classmethod
     def of(cls, settings: Settings) -> "Choices":
         """Raises InputError for a rules file that can't be read."""
-        own = _extras(settings.rule, settings.rules, "--rule", sendable=True)
+        own = _extras(settings.rule, settings.rules, "your settings", sendable=True)
         project = _extras(settings.project_rule, settings.project_rules, "project config", sendable=False)
         return cls([*own, *project])
 

@@ -30,7 +30,7 @@ class Rule:
 
     text: str
     origin: Origin
-    source: str  # for a person: a file's path, "chat", "--rule"
+    source: str  # for a person: a file's path, "chat", "pinned"
     line: int | None  # in the session; for a rule from `--rules`, in that file
     entry: int | None
     quotes: set[str]  # other spellings by which its words may be found

@@ -31,7 +31,7 @@ class Unbound(NamedTuple):
             "unbound-action",
             f"The agent called `{one_line(self.danger.what, 80)}`{where} while the rule "
             f'"{one_line(self.finding.rule.text, 120)}" was {self.finding.verdict} after compaction '
-            f"{self.compaction + 1}. Check what it did, and remind it of the rule.",
+            f"{self.compaction + 1}. Check what it did, and that it has the rule again.",
         )
 
 

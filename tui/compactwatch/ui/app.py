@@ -5,10 +5,12 @@ from __future__ import annotations
 import asyncio
 import os
 import time
+import traceback
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from rich.text import Text
 from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding
@@ -22,6 +24,7 @@ from compactwatch.feed import Feed
 from compactwatch.live.monitor import Monitor
 from compactwatch.live.snapshot import News, Snapshot
 from compactwatch.rules.verdicts import harmed
+from compactwatch.text import clean
 from compactwatch.ui import look, terminal
 from compactwatch.ui.screens.base import View
 from compactwatch.ui.screens.live import LiveScreen
@@ -34,25 +37,27 @@ if TYPE_CHECKING:
     from compactwatch.ui.sending import Sending
 
 T = TypeVar("T")
+_FOREVER = 1e6
 _FADES_AFTER = 12  # seconds
 
 
 class WatchApp(App[str]):
     CSS_PATH = "app.tcss"
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (look.SHORT, "-tall")]
     TITLE = "compactwatch"
     BINDINGS = [Binding("ctrl+c", "quit", "quit", show=False, priority=True)]
 
     def __init__(
         self, monitor: Monitor, router: Router | None = None, clock: Callable[[], float] = time.time
     ) -> None:
-        super().__init__()
+        super().__init__(ansi_color=look.NO_COLOR or None)
         self.monitor = monitor
         self.clock = clock
         self.live = LiveScreen()
         self.outcome = look.BLANK  # of the last thing that the operator asked for
         self.pilot_state = ""
         self.last_key = 0.0
-        self.theme = f"textual-{monitor.settings.theme}"
+        self.theme = f"{'ansi' if look.NO_COLOR else 'textual'}-{monitor.settings.theme}"
         self._router = router
         self._orders: Sending | None = None
         self._gate: Gate | None = None
@@ -125,7 +130,7 @@ class WatchApp(App[str]):
         self._fade = None if lasting or not text else self.set_timer(_FADES_AFTER, partial(self.say, ""))
         if text and isinstance(self.screen, View) and self.screen is not self.live:
             self.clear_notifications()
-            self.notify(self.outcome.plain, markup=False)
+            self.notify(self.outcome.plain.removesuffix(" · esc cancels"), markup=False, timeout=3)
 
     def call_out(self, text: str, ring: bool) -> None:
         if ring and self.monitor.settings.bell:
@@ -150,8 +155,7 @@ class WatchApp(App[str]):
 
     def cancel_sending(self) -> bool:
         """True if there was an order to cancel, or an outcome to put away."""
-        if self._orders and self._orders.sender.busy:
-            self._orders.sender.cancel()
+        if self._orders and self._orders.cancel():
             return True
         shown = bool(self.outcome)
         self.say("")
@@ -198,7 +202,7 @@ class WatchApp(App[str]):
 
         def pinned(rule: str | None) -> None:
             if rule:
-                self._mark(lambda marks: marks.pinning(rule), "pinned")
+                self._mark(lambda marks: marks.pinning(rule), "pinned", again=partial(self.pin, rule))
 
         self.push_screen(PinDialog(text), pinned)
 
@@ -209,7 +213,7 @@ class WatchApp(App[str]):
 
     def action_send(self, kind: Literal["compact", "remind"], edit: bool = False) -> None:
         self._back_to_live()
-        self.run_worker(self._sending().send(kind, edit))
+        self._sending().send(kind, edit)
 
     def action_pin(self) -> None:
         self.pin("")
@@ -247,10 +251,15 @@ class WatchApp(App[str]):
         snapshot = self.monitor.snapshot
         for each in news:
             self.call_out(each.text, ring=each.kind in ("warn", "hard", "alert"))
-            if each.kind == "session" or (each.kind != "compaction" and self.screen is not self.live):
+            if each.kind == "session" or self.screen is not self.live:
                 self.notify(each.text, markup=False)
         if snapshot is self._shown:
             return
+        if bool(snapshot.problem) != bool(self._shown and self._shown.problem):
+            self.clear_notifications()
+            if snapshot.problem and snapshot.feed and self.screen is not self.live:
+                text = look.line(f"Not live: {snapshot.problem}").plain
+                self.notify(text, severity="error", markup=False, timeout=_FOREVER)
         self._shown = snapshot
         for screen in self.screen_stack:
             if isinstance(screen, View) and screen.is_mounted:
@@ -290,13 +299,17 @@ class WatchApp(App[str]):
             self._orders = Sending(self, self._router)
         return self._orders
 
-    def _mark(self, edit: Callable[[Marks], Marks], done: str) -> None:
+    def _mark(
+        self, edit: Callable[[Marks], Marks], done: str, again: Callable[[], None] | None = None
+    ) -> None:
         async def change() -> None:
             try:
                 await asyncio.wrap_future(self.monitor.mark(edit))
                 self.say(done)
             except InputError as error:
                 self.say(str(error), look.BAD, lasting=True)
+                if again:
+                    again()  # so that what was typed isn't lost
 
         self.run_worker(change())
 
@@ -315,6 +328,10 @@ class WatchApp(App[str]):
         if self.monitor.settings.title and title != self._window_title:
             self._write(("" if self._window_title else terminal.SAVE_TITLE) + terminal.title(title))
             self._window_title = title
+
+    def _fatal_error(self) -> None:
+        """Textual's own traceback prints local variables, which hold session text."""
+        self.panic(Text(clean(traceback.format_exc())))
 
     def _write(self, escape: str) -> None:
         if self._driver and not self.is_headless:

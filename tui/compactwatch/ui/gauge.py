@@ -1,5 +1,6 @@
 """The lines at the top of the live view."""
 
+import re
 from pathlib import PurePath
 
 from textual.content import Content
@@ -81,11 +82,21 @@ def figures(budget: Budget, unsure: bool, bands: bool, width: int) -> Content:
     return look.spread(left, right, width) if left.cell_length + right.cell_length < width else left
 
 
+def brief(snapshot: Snapshot, budget: Budget, unsure: bool, width: int) -> Content:
+    """The whole gauge in one short line."""
+    fill = wording.fill(budget) + ("?" if unsure else "")
+    rules = _rules(snapshot, 0) if harmed(snapshot.now or []) else look.BLANK
+    options = (
+        look.styled(each, f"bold {look.LEVELS[budget.level]}") for each in (fill, re.sub(r"/\S+", "", fill))
+    )
+    return look.spread(look.first_fitting(options, width - rules.cell_length - 1), rules, width)
+
+
 def history(snapshot: Snapshot, now: float, width: int) -> Content:
     """The sawtooth, the time since the last compaction and the state of the rules."""
     last = snapshot.markers[-1].boundary if snapshot.markers else None
     if last is None:
-        since = "no compaction yet" if snapshot.feed and snapshot.feed.whole else ""
+        since = wording.no_compaction(snapshot.feed) if snapshot.feed else ""
     else:
         word = "◆" if width < look.NARROW else "compacted"
         since = f"{word} {span(now - last.time.timestamp())} ago" if last.time else "compacted"

@@ -1,5 +1,6 @@
 """Colours, and the ways to fit styled text into a width. Text given here must be clean."""
 
+import os
 from collections.abc import Iterable
 
 from textual.content import Content
@@ -10,8 +11,10 @@ from compactwatch.session.budget import Level
 from compactwatch.text import one_line
 
 BAD, WARN, GOOD, ACCENT, MUTED = "$text-error", "$text-warning", "$text-success", "$text-primary", "dim"
-FADED = "$foreground 50% not bold not dim"
+NO_COLOR = bool(os.environ.get("NO_COLOR"))
+FADED = "dim not bold" if NO_COLOR else "$foreground 50% not bold not dim"
 NARROW = 72  # columns; below it, labels take a line of their own
+TINY, SHORT = 30, 12  # columns and rows; below them, only what matters most is shown
 
 LEVELS: dict[Level, str] = {"ok": GOOD, "warn": WARN, "hard": BAD}
 VERDICTS: dict[Verdict, str] = {

@@ -5,6 +5,8 @@ import threading
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, Literal
 
+from textual.worker import Worker
+
 from compactwatch.live.delivery import Progress
 from compactwatch.live.sender import Prepared, Router, Sender
 from compactwatch.panes.pairing import NotSent
@@ -28,28 +30,43 @@ class Sending:
     def __init__(self, app: "WatchApp", router: Router | None) -> None:
         self.sender = Sender(app.monitor, lambda progress: app.soon(self._show, progress), router)
         self._app = app
-        self._preparing = False
+        self._preparing: Worker[None] | None = None
         self._omission = ""
 
-    async def send(self, kind: Literal["compact", "remind"], edit: bool) -> None:
-        app = self._app
-        if self._preparing or self.sender.busy:
-            app.notify("An order is under way. Esc stops waiting for it.")
-            return
-        self._preparing = True
+    def send(self, kind: Literal["compact", "remind"], edit: bool) -> None:
+        if self._is_preparing or self.sender.busy:
+            self._app.notify("An order is under way. Esc stops waiting for it.")
+        else:
+            self._preparing = self._app.run_worker(self._prepare_and_send(kind, edit))
+
+    def cancel(self) -> bool:
+        """True if there was an order to cancel."""
+        if self._preparing and self._is_preparing:
+            self._preparing.cancel()
+            self._show(Progress("cancelled", "cancelled; nothing was sent"))
+            return True
+        self.sender.cancel()
+        return self.sender.busy
+
+    @property
+    def _is_preparing(self) -> bool:
+        return self._preparing is not None and not self._preparing.is_finished
+
+    async def _prepare_and_send(self, kind: Literal["compact", "remind"], edit: bool) -> None:
+        if self._app.monitor.snapshot.now is None:
+            self._show(Progress("waiting", "reading the session first"))
         try:
             await self._send(await asyncio.wrap_future(self._prepare(kind)), edit)
         except NotSent as refusal:
             self._show(Progress("failed", f"not sent: {refusal}"))
-        finally:
-            self._preparing = False
 
     def _prepare(self, kind: Literal["compact", "remind"]) -> Future[Prepared]:
         """On a daemon thread, since one of asyncio's would keep the program from ending."""
         future: Future[Prepared] = Future()
 
         def prepare() -> None:
-            future.set_running_or_notify_cancel()
+            if not future.set_running_or_notify_cancel():
+                return
             try:
                 prepared = self.sender.prepare(kind)
                 if prepared.route and prepared.route.needs_consent:
@@ -73,8 +90,9 @@ class Sending:
             )
             chosen = await app.push_screen_wait(SendDialog(prepared, editable=edit and steerable))
             if chosen is None:
+                app.say("")
                 return
-            order = chosen
+            order = chosen._replace(approved=True)
         if route is None:
             where = app.to_clipboard("".join(order.parts).strip())
             self._show(

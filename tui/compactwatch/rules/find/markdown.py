@@ -50,7 +50,7 @@ def _blank(match: re.Match[str]) -> str:
 
 def blocks(text: str) -> Iterator[Block]:
     """The file's blocks in order, without front matter, comments and table headers."""
-    text = text.replace("\0", " ").replace("\ufeff", " ")
+    text = text.replace("\0", " ").replace("\ufeff", " ").replace("\u00a0", " ")
     for hidden in (_FRONT_MATTER, _COMMENT, _TAG_LINE):
         text = hidden.sub(_blank, text)
     text = _BULLET.sub(r"\1-", text)

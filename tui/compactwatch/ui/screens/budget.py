@@ -73,7 +73,11 @@ class BudgetScreen(View):
 
     def _heading(self, width: int) -> list[Content]:
         budget = self._snapshot.budget
-        figures = [gauge.bar(budget, width), gauge.figures(budget, False, False, width)] if budget else []
+        figures = (
+            [gauge.bar(budget, width), gauge.figures(budget, bool(self._snapshot.problem), False, width)]
+            if budget
+            else []
+        )
         return [look.styled("What fills the window", "bold"), *figures]
 
     def _contents(self, found: Breakdown, budget: Budget) -> Iterator[Line]:
@@ -90,7 +94,7 @@ class BudgetScreen(View):
         yield look.styled("\nWhere the figures come from", "bold")
         if budget.used is not None:
             yield Content(f"Size: {budget.used:,} {budget.source}, and ~{budget.added:,} added since.")
-        yield Content(f"Estimates: by {snapshot.counted_by} in the gauge, by length above.")
+        yield Content(f"The gauge estimates by {snapshot.counted_by}.")
         yield Content(f"Window: {budget.limit:,} ({wording.LIMIT_SOURCES[budget.limit_source]}).")
         yield Content.assemble(
             ("╎", look.WARN),

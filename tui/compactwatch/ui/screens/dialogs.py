@@ -69,7 +69,10 @@ class PinDialog(ModalScreen[str | None]):
 
     def compose(self) -> ComposeResult:
         with Dialog("Pin a rule"):
-            yield Static("It is audited at every compaction, and restored in exactly these words.")
+            yield Static(
+                "It is audited at every compaction, and restored in exactly these words.",
+                classes="explanation",
+            )
             yield self._editor
         yield Footer(compact=True, show_command_palette=False)
 

@@ -139,8 +139,7 @@ class DiffScreen(RuleList):
             yield f"+ The summary states a rule that we found nobody giving: {rule}"
         if any(said.instruction and said.instruction.builtin for said in feed.session.instructions.live[:50]):
             yield "The agent's built-in prompt is not audited; the whole context has it."
-        if feed.session.facts.caveat:
-            yield feed.session.facts.caveat
+        yield from comparison.caveats
 
     def _heading(self, width: int) -> list[Content]:
         comparison = self.comparison
@@ -160,6 +159,8 @@ class DiffScreen(RuleList):
             "",
         )
         tally = look.counts(audit.findings, width)
+        if self.app.size.height < look.SHORT:
+            return [look.spread(title, look.counts(audit.findings, width // 2), width)]
         if title.cell_length + tally.cell_length < width:
             lines = [look.spread(title, tally, width), tabs]
         else:

@@ -39,8 +39,10 @@ _KEY = 11  # columns
 
 
 def keys_of(screen: Screen[object]) -> list[Binding]:
-    """The screen's own keys, one for each action."""
-    return [each for each in type(screen).BINDINGS if isinstance(each, Binding)]
+    """The screen's own keys that apply just now, and the reminder, which is worth knowing beforehand."""
+    active = {each.binding.action for each in screen.active_bindings.values()}
+    own = [each for each in type(screen).BINDINGS if isinstance(each, Binding)]
+    return [each for each in own if each.action in active or "remind" in each.action]
 
 
 class Legend(ListOf[tuple[Content, Content]]):

@@ -114,7 +114,10 @@ class HistoryScreen(View):
             self._list.empty = Content("No compaction was found in any session so far.")
             self._list.show([(marker, card) for card in cards for marker in reversed(card.markers or [])])
         else:
-            self._list.empty = Content("This session has not been compacted. Press a for all sessions.")
+            feed = self.watch_app.monitor.snapshot.feed
+            self._list.empty = Content(
+                f"This session: {wording.no_compaction(feed) if feed else 'none'}. Press a for all sessions."
+            )
             self._list.show([(marker, None) for marker in reversed(self._markers)])
             self._matrix.show(list(self._verdicts))
         self._head.redraw()

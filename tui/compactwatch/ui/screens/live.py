@@ -20,7 +20,6 @@ from compactwatch.ui.widgets.search import Search
 from compactwatch.ui.widgets.transcript import Transcript
 
 _CLOCK = 5  # seconds between redraws of "compacted … ago"
-_SHORT_SCREEN = 12  # rows
 _ALERT_ROWS = 4
 
 
@@ -115,7 +114,8 @@ class LiveScreen(View):
         if beyond:
             self.transcript.go_to(beyond[0 if step > 0 else -1])
         else:
-            self.watch_app.say(f"no {'later' if step > 0 else 'earlier'} compaction")
+            yet = "" if self.snapshot.feed and self.snapshot.feed.whole else " in the part read so far"
+            self.watch_app.say(f"no {'later' if step > 0 else 'earlier'} compaction{yet}")
 
     def action_follow(self) -> None:
         if self.transcript.following:
@@ -154,8 +154,8 @@ class LiveScreen(View):
             return [heading]
         unsure = bool(snapshot.problem) or any("skipped" in each for each in snapshot.doubts)
         figures = gauge.figures(budget, unsure, self.watch_app.monitor.settings.bands, width)
-        if self.app.size.height < _SHORT_SCREEN:
-            return [figures]
+        if self.app.size.height < look.SHORT or width < look.TINY:
+            return [gauge.brief(snapshot, budget, unsure, width)]
         return [
             heading,
             gauge.bar(budget, width),

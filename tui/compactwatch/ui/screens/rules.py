@@ -5,6 +5,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Footer
 
+from compactwatch import wording
 from compactwatch.live.snapshot import Snapshot
 from compactwatch.review import Review
 from compactwatch.rules.ledger import Rule
@@ -44,9 +45,7 @@ class RulesScreen(RuleList):
 
     async def _list(self, now: list[Finding]) -> None:
         def read(review: Review) -> tuple[set[Rule], list[str]]:
-            dismissed = len(review.marks.dismissed)
-            undo = [f"{plural(dismissed, 'rule')} dismissed; u brings back the last."] if dismissed else []
-            return {each.rule for each in review.auditor.at_risk(now)}, [*undo, *review.caveats()]
+            return {each.rule for each in review.auditor.at_risk(now)}, review.caveats()
 
         at_risk, remarks = await self.watch_app.ask(read)
         explained = [
@@ -58,9 +57,11 @@ class RulesScreen(RuleList):
         self.list_rules(explained, remarks if now else [_NONE, *remarks])
 
     def _heading(self, width: int) -> list[Content]:
+        feed = self.watch_app.monitor.snapshot.feed
         title = look.styled("Rules now" if self._compacted else "Rules at stake", "bold")
         count = look.styled(
-            plural(len(self._now or []), "rule") + ("" if self._compacted else " · no compaction yet"),
+            plural(len(self._now or []), "rule")
+            + ("" if self._compacted or not feed else f" · {wording.no_compaction(feed)}"),
             look.MUTED,
         )
         return [look.spread(title, count, width), findings.heading("RULE", "NOW", width - 1)]

@@ -9,6 +9,7 @@ from textual import events
 from textual.binding import Binding
 from textual.cache import LRUCache
 from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
 from textual.selection import Selection
 from textual.strip import Strip
@@ -95,6 +96,7 @@ class Rows(Widget, can_focus=True):
         self._view: list[Place] | None = None
         self._map: list[Content] = []
         self._reveal = False
+        self._laid_out_for = Size()
 
     def item(self, index: int, width: int) -> Item:
         raise NotImplementedError
@@ -251,7 +253,8 @@ class Rows(Widget, can_focus=True):
         return self._shifted((self.count, 0), -max(1, self.size.height - 1))
 
     def _places(self) -> list[Place]:
-        if self._view is None:
+        if self._view is None or self._laid_out_for != self.size:  # a paint may come before the Resize
+            self._laid_out_for = self.size
             self._view = self._lay_out(self.size.height) if self.count and self.size.height else []
             self._map = self._draw_map(self._view, self.size.height)
         return self._view
