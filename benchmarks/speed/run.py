@@ -121,7 +121,7 @@ def start_up(bench: Bench) -> Rows:
     )
     if shutil.which("lnav"):
         yield (
-            "lnav's last line, × that app",
+            "lnav's first line, × that app",
             beside(lambda: bench.first_screen(["lnav", str(bench.session)], "parentUuid"), bare, 1),
         )
 

@@ -39,7 +39,7 @@ class Terminal:
         self._child.wait()
         os.close(self._master)
 
-    def wait_for(self, text: str, patience: float = 120) -> float | None:
+    def wait_for(self, text: str, patience: float = 30) -> float | None:
         """When the text was written, counting only output since the last `forget`."""
         deadline = time.perf_counter() + patience
         while text.encode() not in self.output:

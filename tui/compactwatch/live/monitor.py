@@ -30,6 +30,7 @@ Listener = Callable[[Snapshot, list[News]], None]
 
 _POLL = 0.5  # some file systems send no events
 _POLL_UNWATCHED = 0.1
+_GIVE_WAY = 0.04
 _FIRST_PAINT = 0.5
 _PROGRESS_EVERY = 0.2
 _WORTH_TOKENIZING = 0.01  # of the window; the vocabulary takes 80 MB, so it waits until an estimate matters
@@ -55,7 +56,7 @@ class Monitor:
         self._tokenizer = Tokenizer()
         self._tokenizer_asked = False
         self._news: list[News] = []
-        self._published = 0.0
+        self._published = self._paused_until = 0.0
         self._errands: deque[Callable[[], None]] = deque()
         self._questions: deque[tuple[Callable[[Review], Any], Future[Any]]] = deque()
         self._wake = threading.Event()
@@ -72,6 +73,10 @@ class Monitor:
             self._thread.join(2)
         if self._waker:
             self._waker.close()
+
+    def give_way(self) -> None:
+        """Pause long work for a moment: the screen has a key to answer, and threads share one core."""
+        self._paused_until = time.monotonic() + _GIVE_WAY
 
     def ask(self, question: Callable[[Review], T]) -> Future[T]:
         """Answered on the monitor's thread, once the session has been read."""
@@ -107,7 +112,9 @@ class Monitor:
         try:
             while not self._stopped:
                 self._wake.clear()
-                if not self._turn():
+                if self._turn():
+                    time.sleep(max(0, self._paused_until - time.monotonic()))
+                else:
                     self._wake.wait(_POLL if self._waker and self._waker.working else _POLL_UNWATCHED)
         except Exception as error:
             if self.crashed is None:
@@ -130,7 +137,8 @@ class Monitor:
             self._publish(Snapshot())
             return False
         stale = self.snapshot.problem or self.snapshot.counted_by != self._tokenizer.method
-        hurried = tracker.work and time.monotonic() - self._published < _PROGRESS_EVERY
+        grew = len(tracker.feed.session.entries) != self.snapshot.count and not tracker.feed.whole
+        hurried = tracker.work and not grew and time.monotonic() - self._published < _PROGRESS_EVERY
         if (changed or stale) and not (hurried and self.snapshot.feed is tracker.feed):
             self._show(tracker)
         if not self.drawn.is_set():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import TYPE_CHECKING
 
 from compactwatch.agents.base import Located
@@ -23,8 +24,9 @@ if TYPE_CHECKING:
     from compactwatch.rules.marks import Marks
     from compactwatch.rules.unbound import Unbound
 
-_RECORDS = 2000  # in one piece of work
-_MESSAGES = 200
+_RECORDS = 400  # in one piece of work
+_TAIL_EVERY = 0.05  # seconds between looks at the tail while the whole is indexed
+_MESSAGES = 20
 
 
 class Tracker:
@@ -42,6 +44,7 @@ class Tracker:
         self._markers: dict[Boundary, Marker] = {}
         self._unbound: dict[Boundary, list[Unbound]] = {}
         self._forks = 0
+        self._tail_due = 0.0
         self._levels = {"warn": Watermark(), "hard": Watermark()}
         self._told: set[object] | None = None
 
@@ -117,7 +120,9 @@ class Tracker:
         before = whole.session.step
         whole.advance(_RECORDS)
         if whole.session.step - before == _RECORDS:
-            self.feed.advance(_RECORDS)
+            if time.monotonic() > self._tail_due:
+                self.feed.advance(_RECORDS)
+                self._tail_due = time.monotonic() + _TAIL_EVERY
             self.work = f"reading {whole.source.progress():.0%}"
         else:
             from compactwatch.review import Review  # with the finder and the judge: after the first screen

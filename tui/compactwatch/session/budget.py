@@ -18,6 +18,7 @@ _LARGER_WINDOWS = (200_000, 400_000, 1_000_000, 2_000_000)
 _LONG_CONTEXT = 1_000_000  # the only larger window that the models with 200k offer
 _WELL_PAST = 1.2
 _RECENT_COMPACTIONS = 50
+_COUNTED_ENTRIES = 5000
 _RECENT_READINGS = 400
 
 
@@ -85,14 +86,21 @@ def _size(cycle: Cycle, count: Count) -> tuple[int | None, int, Literal["reporte
         while start > earliest and session.is_reply(start - 1):
             start -= 1
         reply = sum(session.entries.tokens[start : reading.entry])  # some agents log the output count early
-        later = count(session.sent(range(reading.entry, cycle.span.stop)))
+        later = _since(session, reading.entry, count)
         return reading.tokens, later + (0 if reading.with_reply else max(reading.output, reply)), "reported"
     if session.facts.sizeless:
         return None, 0, None
     if cycle.opening and (after := cycle.opening.event.tokens_after):
         start = (cycle.opening.summary or cycle.opening.entry) + 1
-        return after, count(session.sent(range(start, cycle.span.stop))), "estimated"
+        return after, _since(session, start, count), "estimated"
     return count(cycle.last_request().entries(session)) + session.unlogged, 0, "estimated"
+
+
+def _since(session: Session, entry: int, count: Count) -> int:
+    """The tokens from an entry on. Of very many entries, only the last are looked at one by one."""
+    stop = len(session.entries)
+    start = entry if session.forks else max(entry, stop - _COUNTED_ENTRIES)
+    return sum(session.entries.tokens[entry:start]) + count(session.sent(range(start, stop)))
 
 
 def _window(

@@ -91,6 +91,7 @@ class WatchApp(App[str]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
             self.last_key = time.monotonic()
+            self.monitor.give_way()
         await super().on_event(event)
 
     def on_text_selected(self) -> None:
