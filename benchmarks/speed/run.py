@@ -63,7 +63,7 @@ class Bench:
 
     def first_screen(self, argv: list[str], text: str = LAST_MESSAGE) -> float:
         with Terminal(argv, self.environ) as terminal:
-            return (terminal.wait_for(text) or float("inf")) - terminal.started
+            return terminal.wait_for(text) - terminal.started
 
     def append(self, count: int = 1) -> str:
         """Add prompts, and return the text of the last."""
@@ -107,7 +107,7 @@ def headless(bench: Bench) -> Rows:
     if shutil.which("ccusage"):
         yield (
             "ccusage, × the loop",
-            beside(lambda: bench.run(["ccusage", "session", "--offline", "--json"]), loop, 3),
+            beside(lambda: bench.run(["ccusage", "session", "--offline", "--json"]), loop, 1),
         )
 
 
@@ -131,7 +131,7 @@ def appends(bench: Bench, terminal: Terminal) -> list[float]:
     for number in range(15):
         terminal.rest(0.2 + number / 100)
         text, started = bench.append(), time.perf_counter()
-        delays.append((terminal.wait_for(text) or float("inf")) - started)
+        delays.append(terminal.wait_for(text) - started)
     return delays
 
 
@@ -144,7 +144,7 @@ def live(bench: Bench) -> Rows:
             terminal.forget()
             started = time.perf_counter()
             terminal.press("k")
-            keys.append((terminal.wait_for("▌") or float("inf")) - started)
+            keys.append(terminal.wait_for("▌") - started)
             terminal.press("G")
             terminal.rest(0.15)
             terminal.output += seen
@@ -173,14 +173,14 @@ def picker(bench: Bench) -> Rows:
         terminal.press("o")
         yield (
             "Picker over 2,000 sessions",
-            f"{(terminal.wait_for('2,001 sessions') or float('inf')) - started:.2f} s",
+            f"{terminal.wait_for('2,001 sessions') - started:.2f} s",
         )
 
 
 def main() -> None:
     parts = {part.__name__: part for part in (headless, start_up, live, picker)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", metavar="MB", type=int, nargs="*", default=[10, 100, 1000])
+    parser.add_argument("sizes", metavar="MB", type=int, nargs="*", default=[10, 100, 300, 1000])
     parser.add_argument("--only", choices=parts, action="append")
     arguments = parser.parse_args()
     compileall.compile_dir(Path(compactwatch.__file__).parent, quiet=1)

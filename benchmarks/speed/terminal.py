@@ -39,12 +39,12 @@ class Terminal:
         self._child.wait()
         os.close(self._master)
 
-    def wait_for(self, text: str, patience: float = 30) -> float | None:
+    def wait_for(self, text: str, patience: float = 30) -> float:
         """When the text was written, counting only output since the last `forget`."""
         deadline = time.perf_counter() + patience
         while text.encode() not in self.output:
             if not self._read(deadline):
-                return None
+                raise TimeoutError(f"no {text!r} after: {self.output[-3000:]!r}")
         return time.perf_counter()
 
     def rest(self, seconds: float) -> None:

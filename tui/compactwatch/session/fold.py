@@ -53,7 +53,7 @@ class Session:
         self.step = -1
         self._place = self._line = 0
         self._skipped_place = -1
-        self._nodes: dict[str, int] = {}
+        self._nodes: dict[int, int] = {}  # steps by the hash of their id, which takes less memory than the id
         self._open_calls: dict[str, int] = {}
         self._texts: dict[str, str] = {}  # one copy of each instruction, however often it is sent
         self._room_for_prompts = 4_000_000  # bytes; short ones are held, since the audit reads them all
@@ -74,7 +74,7 @@ class Session:
         self._place, self._line = place, line
         for event in events:
             if type(event) is Node:  # one for each record, so worth the shortcut
-                self._nodes[event.id] = self.step
+                self._nodes[hash(event.id)] = self.step
             else:
                 _HANDLERS[type(event)](self, event)
 
@@ -191,11 +191,11 @@ class Session:
 
     def _kept(self, event: Compaction, previous: Boundary | None) -> list[range]:
         """A compaction can't keep what the one before it dropped."""
-        steps = sorted({self._nodes[id] for id in event.keep if id in self._nodes})
+        steps = self._steps_of(event.keep)
         named = [self.entries.of_steps(step, step + 1) for step in steps]
-        if event.keep_from in self._nodes:
-            last = self._nodes.get(event.keep_to, self.step - 1)
-            named.append(self.entries.of_steps(self._nodes[event.keep_from], last + 1))
+        for first in self._steps_of([event.keep_from]):
+            last = max(self._steps_of([event.keep_to]), default=self.step - 1)
+            named.append(self.entries.of_steps(first, last + 1))
         had = (
             [*previous.kept, range(previous.entry, len(self.entries))]
             if previous
@@ -204,13 +204,16 @@ class Session:
         overlaps = (range(max(a.start, b.start), min(a.stop, b.stop)) for a in named for b in had)
         return [each for each in overlaps if each]
 
+    def _steps_of(self, ids: Iterable[str]) -> list[int]:
+        return sorted({self._nodes[hash(id)] for id in ids if id and hash(id) in self._nodes})
+
     def _cause(self, cause: Cause) -> None:
         if self.boundaries.live:
             boundary = self.boundaries.live[-1]
             boundary.event = boundary.event._replace(trigger=cause.trigger)
 
     def _trim(self, trim: Trim) -> None:
-        for step in (self._nodes[id] for id in trim.nodes if id in self._nodes):
+        for step in self._steps_of(trim.nodes):
             self.hidden.update(dict.fromkeys(self.entries.of_steps(step, step + 1), self.step))
         self._hold(Message(Kind.TRIM, trim.text))
         self.trimmed.update(trim.calls)
@@ -218,7 +221,7 @@ class Session:
             self.blind_trim = self.step
 
     def _branch(self, branch: Branch) -> None:
-        parent = -1 if branch.parent is None else self._nodes.get(branch.parent)
+        parent = -1 if branch.parent is None else self._nodes.get(hash(branch.parent))
         if parent is None:
             return
         if branch.before and parent >= 0:

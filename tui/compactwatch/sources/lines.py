@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from compactwatch.sources.base import Item, Record, Source, Unreadable
 from compactwatch.sources.decode import HEAD, MAX_LINE, decode, quick_decoder
 
 _BUFFER = 1024 * 1024
+_APPEND_LAG = 0.02  # seconds; an append changes the time a moment before the size
 _PROBE = 4096
 _PROBES = 16
 
@@ -66,7 +68,9 @@ class Lines(Source):
             if stamp[0] != self._stamp[0] or stamp[1] < self._offset:
                 return True
             if stamp[1] == self._stamp[1] and stamp != self._stamp:
-                return True  # written to, and no longer: a change that the probes might miss
+                time.sleep(_APPEND_LAG)
+                if _stamp(file) == stamp:
+                    return True  # written to, and no longer: a change that the probes might miss
             return any(os.pread(file.fileno(), len(seen), at) != seen for at, seen in self._probes)
 
     def read(self) -> Iterator[Item]:
