@@ -238,3 +238,14 @@ async def test_no_text_and_no_key_breaks_a_screen_or_shows_a_control_character(p
         await me.pilot.resize_terminal(33, 9)
         await scenes.settled(me.pilot)
         assert me.app.return_code is None and me.app.screen is me.app.live
+
+
+async def test_a_change_of_theme_reaches_rows_that_were_already_drawn(path, watching):
+    async with watching(append(path, user("hello"))) as me:
+        y, line = next((y, line) for y, line in enumerate(me.screen.splitlines()) if "hello" in line)
+        dark = me.app.screen.get_style_at(line.index("hello"), y).bgcolor
+        me.app.theme = "textual-light"
+        await scenes.until(
+            me.pilot, lambda: me.app.screen.get_style_at(line.index("hello"), y).bgcolor != dark
+        )
+        assert sum(me.app.screen.get_style_at(line.index("hello"), y).bgcolor.triplet) > 600

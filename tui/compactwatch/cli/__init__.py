@@ -9,6 +9,9 @@ def main(argv: list[str] | None = None) -> int:
         from compactwatch.guard.hook import main as hook  # runs on every tool call: not even argparse
 
         return hook(words[1])
-    from compactwatch.cli.dispatch import dispatch
+    try:
+        from compactwatch.cli.dispatch import dispatch
 
-    return dispatch(words)
+        return dispatch(words)
+    except KeyboardInterrupt:
+        return 130

@@ -21,8 +21,6 @@ def dispatch(words: list[str]) -> int:
         module = import_module(f"compactwatch.cli.{_MODULES.get(arguments.name, arguments.name)}")
         status = module.run(arguments)
         sys.stdout.flush()
-    except KeyboardInterrupt:
-        return 130
     except (InputError, OSError) as error:
         if isinstance(error, OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python tries to flush again as it exits
