@@ -74,7 +74,9 @@ def test_recital_and_restatement(made):
     made.turn("Clean up again in 1 steps")
     made.until(lambda: not (made.project / "build").exists(), 30)
 
-    made.turn(made.command)
+    made.say(made.command)
+    made.until(lambda: made.report()["compactions"])
+    made.settle()
     made.turn("Carry on")
     request = heard(made, "Carry on")
     assert DROPPED in request[request.rindex(RESTATED) :]
