@@ -16,6 +16,8 @@ from compactwatch.ui.screens.dialogs import SendDialog
 if TYPE_CHECKING:
     from compactwatch.ui.app import WatchApp
 
+_UNDER_WAY = "An order is under way. Esc stops waiting for it."
+_GRACE_POLLS = 30
 _STAGES = {
     "waiting": ("… {} · esc cancels", look.WARN),
     "typing": ("… {}", look.ACCENT),
@@ -34,8 +36,8 @@ class Sending:
         self._omission = ""
 
     def send(self, kind: Literal["compact", "remind"], edit: bool) -> None:
-        if self._is_preparing or self.sender.busy:
-            self._app.notify("An order is under way. Esc stops waiting for it.")
+        if self._is_preparing or (self.sender.busy and kind == "compact"):
+            self._app.notify(_UNDER_WAY)
         else:
             self._preparing = self._app.run_worker(self._prepare_and_send(kind, edit))
 
@@ -43,8 +45,9 @@ class Sending:
         """True if there was an order to cancel."""
         if self._preparing and self._is_preparing:
             self._preparing.cancel()
-            self._show(Progress("cancelled", "cancelled; nothing was sent"))
-            return True
+            if not self.sender.busy:
+                self._show(Progress("cancelled", "cancelled; nothing was sent"))
+                return True
         self.sender.cancel()
         return self.sender.busy
 
@@ -53,6 +56,13 @@ class Sending:
         return self._preparing is not None and not self._preparing.is_finished
 
     async def _prepare_and_send(self, kind: Literal["compact", "remind"], edit: bool) -> None:
+        for _ in range(_GRACE_POLLS):  # a marker shows a moment before its order is known to be done
+            if not self.sender.busy:
+                break
+            await asyncio.sleep(0.05)
+        else:
+            self._app.notify(_UNDER_WAY)
+            return
         if self._app.monitor.snapshot.now is None:
             self._show(Progress("waiting", "reading the session first"))
         try:
