@@ -272,7 +272,7 @@ class WatchApp(App[str]):
             self.jump_to(self._destination)
             self._destination = None
         if snapshot.now is not None or not snapshot.work:
-            self.call_after_refresh(self._attend)
+            self._attend()
 
     def _attend(self) -> None:
         """What isn't needed to draw the session waits until that is done."""

@@ -16,18 +16,15 @@ class Panel(Widget):
     def __init__(self, draw: Callable[[int], list[Content]], id: str | None = None) -> None:
         super().__init__(id=id)
         self._draw = draw
-        self._lines: list[Content] = []
+        self._height = 0
 
     def redraw(self) -> None:
         """The screen is laid out again only if the number of lines has changed."""
-        lines = self._draw(self.size.width or self.app.size.width - 2)
-        if len(lines) != len(self._lines) or not all(map(Content.is_same, lines, self._lines)):
-            self.refresh(layout=len(lines) != len(self._lines))
-            self._lines = lines
+        self.refresh(layout=len(self._draw(self.size.width or self.app.size.width - 2)) != self._height)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        self._lines = self._draw(width)
-        return len(self._lines)
+        self._height = len(self._draw(width))
+        return self._height
 
     def render(self) -> Content:
         width = self.size.width
