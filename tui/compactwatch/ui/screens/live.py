@@ -19,7 +19,7 @@ from compactwatch.ui.widgets.rows import Rows
 from compactwatch.ui.widgets.search import Search
 from compactwatch.ui.widgets.transcript import Transcript
 
-_CLOCK = 5  # seconds between redraws of "compacted … ago"
+_CLOCK = 10  # seconds between redraws of "compacted … ago"
 _ALERT_ROWS = 4
 
 
