@@ -188,7 +188,7 @@ def main() -> None:
     for megabytes in arguments.sizes:
         with tempfile.TemporaryDirectory() as home:
             bench = Bench(Path(home), megabytes)
-            for name in arguments.only or parts:
+            for name in sorted(arguments.only or parts, key=list(parts).index):  # `live` changes the file
                 for row, figure in parts[name](bench):
                     table.setdefault(row, []).append(figure)
                     print(f"{megabytes} MB: {row}: {figure}", file=sys.stderr)
