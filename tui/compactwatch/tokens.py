@@ -55,9 +55,6 @@ class Tokenizer:
     def method(self) -> str:
         return f"tiktoken {self.vocabulary}" if self.exact else "length"
 
-    def cached(self) -> bool:
-        return self._cache() is not None
-
     def load(self, *, download: bool) -> None:
         """Load a cached vocabulary now. A download has no timeout, so nobody ever waits for one."""
         if folder := self._cache():
