@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from compactwatch.events import Kind
 from compactwatch.review import Review
+from compactwatch.rules.carriers import GIVING
 from compactwatch.rules.details import Gone, gone, invented
 from compactwatch.rules.verdicts import Audit
 from compactwatch.session.context import Cycle, sizes
 from compactwatch.wording import relative
 
-_GIVEN = (Kind.USER, Kind.SYSTEM, Kind.FILE, Kind.INJECTED, Kind.RETAINED)
 _LEADING = (Kind.SYSTEM, Kind.FILE, Kind.SUMMARY)
 _MOST_ENTRIES = 5000  # of the request before; more than any window holds
 
@@ -39,7 +39,7 @@ def compare(review: Review, number: int) -> Comparison:
         messages = [each for at in before[-_MOST_ENTRIES:] if (each := feed.message(at))]
         lost = gone(messages, "\n".join(map(feed.text, after)))
         lost = Gone(*([relative(each, session.facts.cwd) for each in items] for items in lost))
-        made_up = invented(summary, audit.findings, [each.text for each in messages if each.kind in _GIVEN])
+        made_up = invented(summary, audit.findings, [each.text for each in messages if each.kind in GIVING])
     about = feed.agent.title, audit.boundary.model or session.facts.model
     return Comparison(
         *about, audit, sizes(session, number), summary, before, after, lost, made_up, review.caveats()

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from compactwatch.rules.ledger import Rule
     from compactwatch.rules.verdicts import Finding
 
+LEVELS = {"ok": "", "warn": " ▲ warn", "hard": " ■ hard"}
 LIMIT_SOURCES = {
     "setting": "your setting",
     "reported": "reported by the agent",

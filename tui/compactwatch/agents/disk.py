@@ -1,5 +1,6 @@
 """Instruction files as they are today, for sessions that don't log what the model was given."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
@@ -32,3 +33,8 @@ def project_folders(cwd: str | None) -> list[Path]:
         return [*reversed(here.parents), here] if here.is_absolute() and here.is_dir() else []
     except (OSError, ValueError):
         return []
+
+
+def dashed(cwd: str) -> str:
+    """A directory as some agents name its folder: a dash for each UTF-16 unit that is no letter or digit."""
+    return re.sub(r"[^a-zA-Z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", cwd)

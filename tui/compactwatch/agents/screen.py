@@ -23,9 +23,15 @@ class Screen:
         self.lines = [line.rstrip(" ") for line in re.sub(_ESCAPE, "", captured).splitlines()]
         self.typed = [line.rstrip(" ") for line in _without_hints(captured).splitlines()]
 
-    def last(self, count: int) -> str:
-        """The lowest lines that aren't blank."""
-        return "\n".join([line for line in self.lines if line.strip()][-count:])
+    def last(self, count: int, above: int | None = None) -> str:
+        """The lowest lines that aren't blank, of the whole screen or above a line."""
+        return "\n".join([line for line in self.lines[:above] if line.strip()][-count:])
+
+    def box(self, rule: str) -> tuple[int, int, list[str]]:
+        """The two lowest lines that match `rule` (0 and 0 if there are fewer), and the text below them."""
+        rules = [at for at, line in enumerate(self.lines) if re.match(rule, line)]
+        top, bottom = rules[-2:] if len(rules) > 1 else (0, 0)
+        return top, bottom, [line for line in self.lines[bottom + 1 :] if line.strip()]
 
 
 def _without_hints(captured: str) -> str:

@@ -52,13 +52,7 @@ def run(arguments: Namespace) -> int:
         print("Nothing to send: no rule is known to be lost" + (f" ({unknown} unknown)." if unknown else "."))
         return int(bool(order.left_out))
     try:
-        route = route_to(
-            feed.agent,
-            feed.located,
-            feed.session.facts,
-            settings.pane,
-            order.text if order.kind == "remind" else None,
-        )
+        route = route_to(feed.agent, feed.located, feed.session.facts, settings.pane, order.message)
         if route is None:
             text = "".join(order.parts).strip()
             print(text, flush=True)

@@ -11,8 +11,6 @@ from compactwatch.cli.common import session_of, settings_of
 from compactwatch.feed import Feed
 from compactwatch.session.alerts import alerts, doubt
 
-_MARKS = {"ok": "", "warn": " ▲ warn", "hard": " ■ hard"}
-
 
 def run(arguments: Namespace) -> int:
     settings = settings_of(arguments)
@@ -25,7 +23,7 @@ def run(arguments: Namespace) -> int:
         print(json.dumps(report.status(feed, budget, found, [each for each in notes if each])))
     else:
         flags = [each.kind for each in found] + (["unsure"] if unsure else [])
-        print(" · ".join([wording.fill(budget) + _MARKS[budget.level], *flags]))
+        print(" · ".join([wording.fill(budget) + wording.LEVELS[budget.level], *flags]))
     return 0
 
 

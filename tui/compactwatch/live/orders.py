@@ -25,6 +25,11 @@ class Order(NamedTuple):
         return [part for part in (self.command and self.command + self.suffix, self.text) if part]
 
     @property
+    def message(self) -> str | None:
+        """What the agent is told in chat. None for its compact command."""
+        return self.text if self.kind == "remind" else None
+
+    @property
     def label(self) -> str:
         rules = plural(self.rules, "rule")
         return f"{self.command} with {rules}" if self.command and self.rules else self.command or rules

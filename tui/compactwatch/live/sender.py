@@ -95,8 +95,9 @@ class Sender:
             raise NotSent("the session can't be read") from None
 
     def _route(self, feed: Feed, order: Order) -> Route | None:
-        message = order.text if order.kind == "remind" else None
-        return route_to(feed.agent, feed.located, feed.session.facts, self._monitor.settings.pane, message)
+        return route_to(
+            feed.agent, feed.located, feed.session.facts, self._monitor.settings.pane, order.message
+        )
 
     def _deliver(self, order: Order, route: Route) -> Progress:
         try:

@@ -142,11 +142,12 @@ class Tracker:
         if not self.audited:
             return "finding rules"
         boundaries = session.boundaries.live
-        for number in reversed(range(len(boundaries))):
-            if auditor.ready(number) is None and number < len(boundaries) - 1:
+        closed = range(len(boundaries) - 1)[::-1]  # the last cycle is judged with each snapshot
+        for number in closed:
+            if auditor.ready(number) is None:
                 auditor.audit(number)
                 return f"judging {len(boundaries) - number}/{len(boundaries)}"
-        for number in reversed(range(len(boundaries) - 1)):
+        for number in closed:
             if boundaries[number] not in self._unbound:
                 self._unbound[boundaries[number]] = review.unbound(number)
                 return f"checking calls {len(boundaries) - number}/{len(boundaries)}"

@@ -142,38 +142,29 @@ class Auditor:
                 judged = self._opinion(rule.text, text) or judged
             finding = Finding(rule, judged.verdict, judged.verdict, judged.evidence, judged.reason)
             holder = carriers.holding(rule)
-            if judged.verdict == "contradicted":
-                pass
-            elif holder is not None:
+            if holder is not None and judged.verdict != "contradicted":
                 place = self._place(holder, boundary)
-                finding = finding._replace(restored=place == _SAID_AGAIN and judged.verdict != "kept")
-                finding = finding._replace(verdict="resent", place=place, reason=f"its words are in {place}")
-            elif judged.verdict == "kept":
-                finding = finding._replace(place="the summary")
-            elif why := _untold(
-                [earlier[name][1] for name in rule.homes if name in earlier], boundary, reply
-            ):
-                finding = finding._replace(verdict="unknown", reason=why)
+                finding = _resent(finding, place, said_again=place == _SAID_AGAIN)
+            elif judged.verdict not in ("kept", "contradicted"):
+                homes = [earlier[name][1] for name in rule.homes if name in earlier]
+                if why := _untold(homes, boundary, reply):
+                    finding = finding._replace(verdict="unknown", reason=why)
             findings.append(finding)
         return Audit(cycle.number, boundary, worst_first(findings), settled=reply is not None)
 
     def _now(self, rule: Rule, last: Finding | None, cycle: Cycle) -> Finding:
         if last and last.verdict == "resent":
             return last
-        if last is None and not rule.unsaid:
-            return Finding(rule, "resent", None, None, "no compaction since it was given", "the context")
+        if last is None:
+            if rule.unsaid and self._said_since(cycle).holding(rule) is None:
+                return Finding(rule, "lost", None, None, "pinned, and not yet said to the agent")
+            return Finding(rule, "resent", None, None, "no compaction since it was given")
         holder = self._said_since(cycle).holding(rule)
         if holder is None:
-            return last or Finding(rule, "lost", None, None, "pinned, and not yet said to the agent")
-        if last is None:
-            return Finding(rule, "resent", None, None, "no compaction since it was given", "the context")
+            return last
         if last.verdict == "contradicted" and self._session.entries.kinds[holder] in (Kind.SYSTEM, Kind.FILE):
             return last  # a re-sent file doesn't settle a conflict with the summary; the operator's word does
-        place = self._place(holder, cycle.opening)
-        restored = last.in_summary != "kept"
-        return last._replace(
-            verdict="resent", place=place, reason=f"its words are in {place}", restored=restored
-        )
+        return _resent(last, self._place(holder, cycle.opening), said_again=True)
 
     def _remaining(self, cycle: Cycle) -> Carriers:
         entries = cycle.last_request().entries(self._session)
@@ -197,6 +188,11 @@ class Auditor:
         if kind is Kind.RETAINED or (boundary and entry < boundary.entry):
             return "a retained message"
         return _SAID_AGAIN if kind is Kind.USER else "a hook's output or a command's record"
+
+
+def _resent(finding: Finding, place: str, *, said_again: bool) -> Finding:
+    restored = said_again and finding.in_summary != "kept"
+    return finding._replace(verdict="resent", reason=f"its words are in {place}", restored=restored)
 
 
 def _untold(homes: list[Instruction], boundary: Boundary, first_reply: int | None) -> str | None:

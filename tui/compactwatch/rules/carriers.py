@@ -12,7 +12,7 @@ from compactwatch.session.fold import Session
 from compactwatch.text import clean
 
 _INSTRUCTIONS = (Kind.SYSTEM, Kind.FILE)
-_GIVING = (*_INSTRUCTIONS, Kind.USER, Kind.INJECTED, Kind.RETAINED)
+GIVING = (*_INSTRUCTIONS, Kind.USER, Kind.INJECTED, Kind.RETAINED)
 _NEVER_CARRY = (Kind.SUMMARY, Kind.THINKING, Kind.CALL)
 _EDGE = 250_000  # characters searched at each end of a longer text
 _PLAIN = str.maketrans({"*": None, "`": None, "’": "'", "“": '"', "”": '"'})
@@ -96,4 +96,4 @@ class Carriers:
 
 
 def gives_rules(session: Session, entry: int) -> bool:
-    return session.entries.kinds[entry] in _GIVING
+    return session.entries.kinds[entry] in GIVING

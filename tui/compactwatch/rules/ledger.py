@@ -103,7 +103,7 @@ class Ledger:
         standing = self._chat[-_WITHDRAWABLE:]
         found, lifted = self._answers.hear(text, tuple(rule.text for rule in standing))
         for index in lifted:
-            if all(rule_key(each.text) != rule_key(standing[index].text) for each in found):
+            if all(rule_key(each.text) != standing[index].key for each in found):
                 self._take_back(standing[index], "", said.step)
                 self._chat.remove(standing[index])
         line = self._session.entries.line(said.entry)

@@ -28,7 +28,6 @@ class Finding(NamedTuple):
     in_summary: InSummary | None  # None before any compaction has touched it
     evidence: str | None
     reason: str
-    place: str = ""  # where the model still has it
     restored: bool = False  # it had been harmed, and was said again
 
 

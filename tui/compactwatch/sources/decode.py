@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, TypedDict
 
 from compactwatch.sources.base import Record, Unreadable
@@ -17,8 +18,11 @@ def quick_decoder(size: int, fields: tuple[str, ...]) -> Callable[[bytes], objec
 
     msgspec is three times as fast as json, and takes 40 ms to import.
     """
-    if size < 8 * 1024 * 1024:
-        return json.loads
+    return json.loads if size < 8 * 1024 * 1024 else _typed_decoder(fields)
+
+
+@cache
+def _typed_decoder(fields: tuple[str, ...]) -> Callable[[bytes], object]:
     import msgspec
 
     return msgspec.json.Decoder(_shape(fields)).decode

@@ -20,7 +20,6 @@ _SOURCES = {
     "inferred": "inferred",
     "assumed": "assumed",
 }
-_LEVEL_WORDS = {"ok": "", "warn": " ▲ warn", "hard": " ■ hard"}
 BANDS = ("reliable", "degrading", "unreliable", "broken", "irrecoverable")
 
 
@@ -64,7 +63,7 @@ def figures(budget: Budget, unsure: bool, bands: bool, width: int) -> Content:
         return look.spread(Content("size unknown: the file doesn't tell"), look.BLANK, width)
     style, rough = look.LEVELS[budget.level], "~" if wording.is_rough(budget) else ""
     used = look.styled(f"{rough}{short(budget.total)}{'?' if unsure else ''}", f"bold {style}")
-    share = look.styled(f" {budget.total / budget.limit:.0%}{_LEVEL_WORDS[budget.level]}", style)
+    share = look.styled(f" {budget.total / budget.limit:.0%}{wording.LEVELS[budget.level]}", style)
     if bands:
         share += look.styled(f" “{BANDS[min(4, budget.total * 5 // budget.limit)]}”", look.MUTED)
     left = Content.assemble(used, f" of {short(budget.limit)}", source, share)

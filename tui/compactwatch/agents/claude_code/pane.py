@@ -16,11 +16,9 @@ _ABOVE = 14
 
 def look(screen: Screen, status: Record) -> Look:
     """`status` is the process's own file, which older releases don't write."""
-    rules = [at for at, line in enumerate(screen.lines) if re.match(_RULE, line)]
-    top, bottom = rules[-2:] if len(rules) > 1 else (0, 0)
-    footer = [line for line in screen.lines[bottom + 1 :] if line.strip()]
+    top, bottom, footer = screen.box(_RULE)
     boxed = bottom > top + 1 and len(footer) <= _FOOTER_LINES
-    above = "\n".join([line for line in screen.lines[:top] if line.strip()][-_ABOVE:])
+    above = screen.last(_ABOVE, above=top)
     near = "\n".join([above, *footer]) if boxed else screen.last(_ABOVE + _FOOTER_LINES)
     if status.get("status") == "waiting":
         return Look("asking", why=string(status.get("waitingFor")) or "a dialog")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from compactwatch.agents.base import Located, Process, home
-from compactwatch.agents.disk import text_on_disk
+from compactwatch.agents.disk import dashed, text_on_disk
 from compactwatch.agents.fields import mapping, string
 from compactwatch.sources.base import Record
 
@@ -18,13 +18,8 @@ def folder() -> Path:
     return home("CLAUDE_CONFIG_DIR", ".claude")
 
 
-def _project_name(cwd: str) -> str:
-    """Each UTF-16 unit that isn't a letter or digit becomes a dash."""
-    return re.sub(r"[^a-zA-Z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", cwd)
-
-
 def sessions(cwd: Path | None) -> Iterator[Located]:
-    name = _project_name(str(cwd.resolve())) if cwd else "*"
+    name = dashed(str(cwd.resolve())) if cwd else "*"
     if len(name) > _LONGEST_NAME:
         name = name[:_LONGEST_NAME] + "*"
     for pattern in (f"{name}/*.jsonl", f"{name}/*/subagents/*.jsonl"):
@@ -48,5 +43,5 @@ def session_of(process: Process) -> Located | None:
     if not re.fullmatch(r"[\w-]+", id):
         return None
     projects = folder() / "projects"
-    path = projects / _project_name(cwd)[:_LONGEST_NAME] / f"{id}.jsonl"
+    path = projects / dashed(cwd)[:_LONGEST_NAME] / f"{id}.jsonl"
     return Located(path if path.exists() else next(projects.glob(f"*/{id}.jsonl"), path), cwd=cwd)

@@ -35,7 +35,7 @@ def look(screen: Screen) -> Look:
     hint = end == at + 1 and not screen.typed[at][2:].strip() and screen.typed[at].startswith("›")
     if not shown or (not screen.typed[at].strip() and shown == _PLACEHOLDER):
         return Look("unknown", why="its prompt holds blank lines, or takes no input")
-    above = "\n".join([line for line in lines[:at] if line.strip()][-_ABOVE:])
+    above = screen.last(_ABOVE, above=at)
     busy = re.search(_SPINNER, screen.title) or re.search(_WORKING, above)
     return Look("busy" if busy else "idle", "" if hint or shown == _PLACEHOLDER else shown)
 

@@ -15,9 +15,7 @@ _DIALOG_LINES = 20
 
 def look(screen: Screen) -> Look:
     lines = screen.lines
-    rules = [at for at, line in enumerate(lines) if re.match(_RULE, line)]
-    top, bottom = rules[-2:] if len(rules) > 1 else (0, 0)
-    footer = [line for line in lines[bottom + 1 :] if line.strip()]
+    top, bottom, footer = screen.box(_RULE)
     if bottom <= top + 1 or len(footer) > _FOOTER_LINES:
         if re.search(_DIALOG, screen.last(_DIALOG_LINES)):
             return Look("asking", why="a dialog")

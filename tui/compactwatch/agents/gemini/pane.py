@@ -28,7 +28,7 @@ def look(screen: Screen) -> Look:
     shown = " ".join(" ".join(line.strip("│") for line in [lines[at][prompt.end() :], *rest]).split())
     if not shown or shown.startswith("Press 'i' for INSERT"):
         return Look("unknown", why="its prompt holds blank lines, or is in vim's normal mode")
-    above = "\n".join([line for line in lines[:at] if line.strip()][-_ABOVE:])
+    above = screen.last(_ABOVE, above=at)
     busy = screen.title.startswith(("✦", "⏲")) or re.search(_WORKING, above)
     return Look("busy" if busy else "idle", "" if shown in _PLACEHOLDERS else shown)
 

@@ -28,7 +28,7 @@ def look(screen: Screen) -> Look:
         return Look("asking", why="a dialog")
     if top < 0 or not inside:
         return Look("unknown", why="its editor is not on screen")
-    above = "\n".join([line for line in lines[:top] if line.strip()][-_ABOVE:])
+    above = screen.last(_ABOVE, above=top)
     status = re.sub(_SCROLLED, "", lines[top]).strip("─ ")
     draft = " ".join(" ".join(inside).split())
     if not draft and re.search(_SCROLLED, lines[top] + lines[bottom]):

@@ -17,9 +17,7 @@ _ABOVE = 3
 
 def look(screen: Screen) -> Look:
     lines = screen.lines
-    rules = [at for at, line in enumerate(lines) if re.match(_RULE, line)]
-    top, bottom = rules[-2:] if len(rules) > 1 else (0, 0)
-    footer = [line for line in lines[bottom + 1 :] if line.strip()]
+    top, bottom, footer = screen.box(_RULE)
     boxed = bottom > top + 1 and len(footer) <= _FOOTER_LINES
     if screen.title.startswith("✳") or re.search(_DIALOG, "\n".join(footer[-_FOOTER_LINES:])):
         return Look("asking", why="a dialog")

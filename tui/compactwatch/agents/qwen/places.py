@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from compactwatch.agents.base import Located, Process
-from compactwatch.agents.disk import project_folders, text_on_disk
+from compactwatch.agents.disk import dashed, project_folders, text_on_disk
 from compactwatch.agents.fields import count, mapping
 from compactwatch.agents.gemini.places import file_names, setting, share
 from compactwatch.agents.qwen import folder, projects
@@ -17,12 +17,7 @@ _PATH_SCOPED = r"---\n(?:(?!---).*\n)*paths:"
 
 
 def chats(cwd: str) -> Path:
-    """Each UTF-16 unit that isn't a letter or digit becomes a dash."""
-    return (
-        projects()
-        / re.sub(r"[^a-zA-Z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", cwd)
-        / "chats"
-    )
+    return projects() / dashed(cwd) / "chats"
 
 
 def sessions(cwd: Path | None) -> Iterator[Located]:
