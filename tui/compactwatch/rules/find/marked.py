@@ -1,11 +1,13 @@
 """Pastes whose end is marked: tags, code fences, quoted lines and long quotations."""
 
+import re
 from collections.abc import Iterator
 
 from compactwatch.rules.language.patterns import pattern
 
 GAP = "\ue001"
 
+_INDENT = 8  # characters, at most, before the sign of a quoted line
 _SIGN = pattern(r"""[<>`~"“]|\[Image""")
 _IMAGE = pattern(r"\[Image #\d+\]")
 _OWN_TAG = pattern(r"</?(?:user_query|user_message|user_input|task|rules|instructions)>")
@@ -40,7 +42,7 @@ def _pastes(text: str) -> Iterator[tuple[int, int]]:
     """One that is never closed runs to the end."""
     last_closed = {tag[1]: tag.start() for tag in _CLOSING_TAG.finditer(text)}
     end = 0
-    while opening := _OPENING.search(text, end):
+    while opening := _next_opening(text, end):
         end, name = opening.end(), opening["tag"]
         if opening["fence"]:
             end = _fence_end(text, opening["fence"], end)
@@ -54,6 +56,18 @@ def _pastes(text: str) -> Iterator[tuple[int, int]]:
         elif name:
             continue
         yield opening.start(), end
+
+
+def _next_opening(text: str, start: int) -> re.Match[str] | None:
+    """To hop from sign to sign is much quicker than to try the pattern at every character."""
+    for sign in _SIGN.finditer(text, start):
+        at = sign.start()
+        if sign[0] == ">":
+            before = text[max(start, at - _INDENT) : at]
+            at -= len(before) - len(before.rstrip(" \t"))
+        if opening := _OPENING.match(text, at):
+            return opening
+    return None
 
 
 def _fence_end(text: str, opening: str, start: int) -> int:

@@ -38,7 +38,7 @@ def own_words(message: str) -> str:
 
 def _without_quotations(text: str) -> str:
     """Names and commands stay: they are short, and the sentence means nothing without them."""
-    for quoted in reversed([*_QUOTED.finditer(mask(text))]):
+    for quoted in reversed([*_QUOTED.finditer(masked)]) if HIDDEN in (masked := mask(text)) else ():
         start, end = quoted.span()
         if len(text[start:end].split()) >= (_COMMAND_WORDS if text[start] == "`" else _QUOTATION_WORDS):
             text = f"{text[:start]}[…]{text[end:]}"

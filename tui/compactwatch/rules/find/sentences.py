@@ -63,10 +63,9 @@ def trim(text: str, start: int, end: int) -> Span:
 
 def unwrap(text: str, *, typed: bool) -> str:
     """Blank the line ends that only wrap a sentence. In `typed` text, short lines end by choice."""
-    lines = split_lines(text)
-    if len(lines) == 1 and text[-1] not in "\r\n":
+    if "\n" not in text and "\r" not in text:
         return text
-    parts = []
+    lines, parts = split_lines(text), []
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         body = line.rstrip("\r\n")
         wrapped = _runs_on(body.strip(), following.strip(), typed)

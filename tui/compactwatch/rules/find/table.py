@@ -7,11 +7,11 @@ from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from compactwatch.rules.find.templates import Parser, Way, spaced
+from compactwatch.rules.find.templates import Parser, Way, Word, spaced
 from compactwatch.rules.language.patterns import pattern
 from compactwatch.rules.language.words import plain, word_set
 
-_CACHED = 2000  # characters; a longer text may be one huge word
+_CACHED, _LONGEST_CACHED = 16_384, 200  # runs of characters, and characters
 _INFLECTED = pattern(r"(?:[^e]ed|[aeiouy]\w*ing|[^su]s|\w{3}ly)$")
 _PLURAL = pattern(r"\w[^su]s$")
 
@@ -59,24 +59,34 @@ def _tagged(word: str) -> str:
     return "#".join([word, *tags, " "])
 
 
-@lru_cache(maxsize=16384)
-def _words(chunk: str) -> list[str]:
-    return spaced(plain(chunk)).split()
+class _Words(dict[str, list[str]]):
+    """The words in each run of non-space characters. It is asked so often that `lru_cache` is too slow."""
+
+    def __missing__(self, chunk: str) -> list[str]:
+        words = spaced(plain(chunk)).split()
+        if len(self) >= _CACHED:
+            self.clear()
+        if len(chunk) <= _LONGEST_CACHED:
+            self[chunk] = words
+        return words
+
+
+_words = _Words().__getitem__
 
 
 def plain_words(masked: str) -> Iterator[str]:
     """The words and signs of a text, as the patterns spell them."""
-    return chain.from_iterable(map(_words if len(masked) <= _CACHED else _words.__wrapped__, masked.split()))
+    return chain.from_iterable(map(_words, masked.split()))
 
 
 @lru_cache(maxsize=8)  # several groups are asked about one text in turn
-def vocabulary(text: str) -> Set[str]:
+def vocabulary(text: str) -> Set[Word]:
     """The words and the pairs of adjacent words, which is all that the quick test needs."""
     return _with_pairs(["^", *plain_words(text)])
 
 
-def _with_pairs(words: list[str]) -> set[str]:
-    return {*words, *map(" ".join, pairwise(words))}
+def _with_pairs(words: list[str]) -> set[Word]:
+    return {*words, *pairwise(words)}
 
 
 def without_filler(words: str) -> str:
@@ -89,7 +99,7 @@ class Wording(NamedTuple):
     """Clauses in the form that patterns are matched against."""
 
     tagged: str
-    words: Set[str]
+    words: Set[Word]
 
 
 def wording(clauses: Iterable[str]) -> Wording:
@@ -116,9 +126,9 @@ _pattern = cache(Pattern)
 
 
 @cache
-def _frequency(words: frozenset[str]) -> int:
+def _frequency(words: frozenset[Word]) -> int:
     """A rough rank of how often a text has one of these."""
-    return 0 if " " in min(words) else len(words) + 20 * len(words & classes()["function"])
+    return 0 if tuple in set(map(type, words)) else len(words) + 20 * len(words & classes()["function"])
 
 
 class Patterns:
@@ -132,8 +142,8 @@ class Patterns:
         return [_pattern(row["pattern"]) for name in self._names for row in table()[name]]
 
     @cached_property
-    def _by_word(self) -> dict[str, list[tuple[Way, Pattern]]]:
-        index: dict[str, list[tuple[Way, Pattern]]] = {}
+    def _by_word(self) -> dict[Word, list[tuple[Way, Pattern]]]:
+        index: dict[Word, list[tuple[Way, Pattern]]] = {}
         for row in self._rows:
             for way in row.ways:
                 rarest, *others = sorted(way or [frozenset("^")], key=_frequency)
@@ -142,10 +152,10 @@ class Patterns:
         return index
 
     @cached_property
-    def _indexed(self) -> frozenset[str]:
+    def _indexed(self) -> frozenset[Word]:
         return frozenset(self._by_word)
 
-    def _candidates(self, words: Set[str]) -> set[Pattern]:
+    def _candidates(self, words: Set[Word]) -> set[Pattern]:
         rows: set[Pattern] = set()
         for word in self._indexed & words:
             for others, row in self._by_word[word]:
@@ -157,9 +167,16 @@ class Patterns:
         """A few rows are tried sooner than looked up."""
         return self._rows if len(self._rows) <= 2 else self._candidates(text.words)
 
-    def may_match(self, words: Set[str]) -> bool:
+    def may_match(self, words: Set[Word]) -> bool:
         """False only if no pattern can match a text that has these words."""
-        return bool(self._candidates(words))
+        for word in self._indexed & words:
+            for others, _ in self._by_word[word]:
+                for needed in others:
+                    if words.isdisjoint(needed):
+                        break
+                else:
+                    return True
+        return False
 
     def match(self, text: Wording) -> bool:
         """Whether any pattern matches."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import NamedTuple
 
 from compactwatch.rules.language.patterns import pattern
@@ -25,8 +26,9 @@ _MAX_WAYS = 200
 
 _MAX_PAIRS = 40
 
-Way = tuple[frozenset[str], ...]
-"""One way to match: the text has a word, or a pair of adjacent words, from each of these sets."""
+Word = str | tuple[str, str]  # or a pair of adjacent words
+Way = tuple[frozenset[Word], ...]
+"""One way to match: the text has one from each of these sets."""
 
 
 class Template(NamedTuple):
@@ -46,7 +48,7 @@ class Template(NamedTuple):
         if len(self.ways) * len(other.ways) <= _MAX_WAYS:
             ways = tuple(a + b for a in self.ways for b in other.ways)
         if 0 < len(self.last) * len(other.first) <= _MAX_PAIRS:
-            pairs = frozenset(f"{a} {b}" for a in self.last for b in other.first)
+            pairs: frozenset[Word] = frozenset(product(self.last, other.first))
             ways = tuple((pairs, *way) for way in ways)
         return Template(self.regex + other.regex, ways, self.first, other.last)
 

@@ -30,6 +30,7 @@ _OWN_LEAD = Patterns("announces_rules", "announces_points")
 MARKER = pattern(r"\s*(?:(?P<heading>#{1,6})|(?P<item>[-*•–]|\(?\d{1,3}[.)]|[a-z]\)))\s+(?:\[[ xX]\] )?")
 _LINE = pattern(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _COLON = pattern(r"：|:\s| (?<=says |said )(?=[A-Z][a-z])|\s[-–—]\s")
+_SIGN_OF_COLON = pattern("：|:|–|—|-|says |said ")  # quicker to rule out
 _MACHINE_START = pattern(
     r"""\$ |[\x1b➜❯⎿⏺●│┃║|+{}<✓✗✖⚠]|@@|//|/\*|#!|#include|--[ -]|==|\[[^\]]{1,40}\](?!\()
     |"[\w-]{1,40}":
@@ -100,7 +101,7 @@ def _lines(text: str) -> Iterator[_Line]:
         skip = marker.end() if marker else len(raw) - len(raw.lstrip())
         if words := raw[skip:].rstrip():
             kind = marker.lastgroup if marker else None
-            yield _Line(line.start() + skip, words, kind, opens, raw.startswith(("    ", "\t")))
+            yield _Line._make((line.start() + skip, words, kind, opens, raw.startswith(("    ", "\t"))))
         opens = not words or words == GAP
 
 
@@ -190,10 +191,12 @@ class _Message:
     def _hand_over(self, line: str) -> tuple[int, Voice]:
         """Where the operator's words end inside a line ("the wiki says: …"), and the voice after that."""
         words = line[:_TYPED_MESSAGE]
-        if _COLON.search(words) or ". " in words or "? " in words:
-            masked, may_hand_over = mask(words), _HANDS_OVER.may_match(vocabulary(words))
+        has_colon = bool(_SIGN_OF_COLON.search(words) and _COLON.search(words))
+        if has_colon or ". " in words or "? " in words:
+            may_hand_over = _HANDS_OVER.may_match(vocabulary(words))
+            masked = mask(words) if has_colon or may_hand_over else ""
             for start, end in pairwise([0, *sentence_ends(masked)]):
-                for colon in _COLON.finditer(masked, start, end):
+                for colon in _COLON.finditer(masked, start, end) if has_colon else ():
                     if not masked.startswith(HIDDEN, colon.end()) and (
                         voice := _after_label(words[start : colon.start()], colon[0], words[colon.end() :])
                     ):

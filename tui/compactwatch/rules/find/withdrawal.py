@@ -77,7 +77,7 @@ def retracts(message: str) -> bool:
 
 def _reversed(message: str, standing: Sequence[str]) -> set[int]:
     """The rules that the message gives again with "always" and "never" exchanged."""
-    if len(message) <= REACH and vocabulary(message).isdisjoint((*_OPPOSITE, "do not")):
+    if len(message) <= REACH and vocabulary(message).isdisjoint((*_OPPOSITE, ("do", "not"))):
         return set()
     keys = (rule_key(rule.text).partition(" ") for rule in find_in_chat(message) if rule.firm)
     opposites = {f"{_OPPOSITE[first]} {rest}" for first, _, rest in keys if first in _OPPOSITE}

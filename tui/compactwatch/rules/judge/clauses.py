@@ -363,9 +363,13 @@ def _weigh_object(clause: Clause) -> None:
         terms[1].token = terms[1].token._replace(weight=FULL)
 
 
-@lru_cache(maxsize=4096)
 def read(text: str, forbidden: bool = False) -> Statement:
     """`forbidden` carries a heading such as "Never" onto the text."""
+    return _read(text, forbidden)
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str, forbidden: bool) -> Statement:
     reader = _Reader(text, forbidden)
     clauses = reader.read()
     terms: dict[str, list[Term]] = {}

@@ -5,7 +5,7 @@ from functools import lru_cache
 from .clauses import approval, read
 from .cues import Cue
 from .statement import Clause, Statement, Term
-from .thresholds import FULL, MOST_RULES, SHORT_RULE, VERB
+from .thresholds import FOR_DOUBT, FULL, MOST_RULES, SHORT_RULE, VERB
 from .tokens import concept, concepts
 
 _SWEEPING = ("anything", "everything", "anyone", "anybody")
@@ -32,9 +32,13 @@ class Demand:
         }
         parts = parts or dict.fromkeys(self.terms, FULL)
         whole = sum(parts.values())
-        self.subject = {
-            key: part / whole for key, part in parts.items()
-        }  # how much each says what it is about
+        # How much each word says what it is about.
+        self.subject = {key: part / whole for key, part in parts.items()}
+        self.telling = [key for key, part in self.subject.items() if part >= FOR_DOUBT]  # enough alone
+        slight = {key: part for key, part in self.subject.items() if part < FOR_DOUBT}
+        self.slight = slight if sum(slight.values()) >= FOR_DOUBT else {}  # enough together
+        self.weights = {key: term.token.weight for key, term in self.terms.items()}
+        self.heavy = [key for key, term in self.terms.items() if term.heavy]
 
 
 def _part_in_subject(term: Term) -> float:

@@ -4,8 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from heapq import nlargest
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby
 from typing import NamedTuple
 
 from compactwatch.rules.language.patterns import pattern
@@ -16,7 +15,7 @@ from . import foreign
 from .demand import Demand
 from .languages import language
 from .passages import passages
-from .thresholds import COMMONNESS, FOR_DOUBT, FULL, MOST_RULES, NEAR_THE_BEST, RELATED
+from .thresholds import COMMONNESS, FOR_DOUBT, FULL, NEAR_THE_BEST, RELATED
 from .tokens import chunk_keys
 
 _CANDIDATES = 5
@@ -36,18 +35,19 @@ def plain(text: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _keys(text: str) -> frozenset[str]:
+def _keys_in(text: str) -> frozenset[str]:
     return frozenset(chain.from_iterable(map(chunk_keys, text.split())))
 
 
-@lru_cache(maxsize=MOST_RULES)
-def _long_words(rule: str) -> frozenset[str]:
+def long_words_in(rule: str) -> frozenset[str]:
     return frozenset(_LONG_WORD.findall(rule)) - _CUE_WORDS
 
 
-@lru_cache(maxsize=MOST_RULES)
-def words_in(rule: str) -> frozenset[str]:
-    return frozenset(plain(rule).split())
+@lru_cache(maxsize=20_000)
+def _frame(word: str) -> str:
+    """What no slip changes in a long word: its first letter, and which consonants it has how often."""
+    single = [letter for letter, _ in groupby(word) if letter not in "aeiou"]
+    return word[0] + "".join(sorted(single)) if _LONG_WORD.fullmatch(word) else ""
 
 
 class Copy(NamedTuple):
@@ -64,20 +64,28 @@ class SummaryIndex:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.passages = list(passages(text))
+        self.passages = passages(text)
         self.language = language(text)
-        words = [plain(passage.text) + " " for passage in self.passages]
+        self.texts = [passage.text for passage in self.passages]
+        words = [each + " " for each in map(plain, self.texts)]
         self.plain = " " + "".join(words)
         self.words = frozenset(self.plain.split())
         self._spelled_right = set(self.words)  # and each word of a rule that was found to be no slip
         self._starts = list(accumulate(map(len, words), initial=0))
 
     @cached_property
+    def _keys(self) -> list[frozenset[str]]:
+        return list(map(_keys_in, self.texts))
+
+    @cached_property
     def _places(self) -> dict[str, list[int]]:
         places: dict[str, list[int]] = {}
-        for at, passage in enumerate(self.passages):
-            for key in _keys(passage.text):
-                places.setdefault(key, []).append(at)
+        for at, keys in enumerate(self._keys):
+            for key in keys:
+                if key in places:
+                    places[key].append(at)
+                else:
+                    places[key] = [at]
         return places
 
     @cached_property
@@ -104,8 +112,10 @@ class SummaryIndex:
 
     def neighbours(self, at: int, keys: list[str]) -> list[int]:
         """The passages next to this one that hold any of the keys."""
-        beside = [other for other in (at - 1, at + 1) if 0 <= other < len(self.passages)]
-        return [other for other in beside if not _keys(self.passages[other].text).isdisjoint(keys)]
+        held = self._keys
+        return [
+            each for each in (at - 1, at + 1) if 0 <= each < len(held) and not held[each].isdisjoint(keys)
+        ]
 
     def rarity(self, key: str) -> float:
         """1 for a word that one passage has, and less for one that is all over the summary."""
@@ -119,43 +129,56 @@ class SummaryIndex:
     def naming(self, rule: Demand) -> list[int]:
         """The passages that hold enough of the words of the rule's subject to be read."""
         places = self._places
-        held = [(places[key], part) for key, part in rule.subject.items() if key in places]
-        if sum([part for _, part in held]) < FOR_DOUBT:
-            return []
-        shares = dict.fromkeys(*held[0])
-        for found, part in held[1:]:
-            for at in found:
-                shares[at] = shares.get(at, 0) + part
-        return sorted([at for at, share in shares.items() if share >= FOR_DOUBT])
+        found: set[int] = set()
+        for key in rule.telling:
+            if key in places:
+                found.update(places[key])
+        if rule.slight and (several := self._with_several(rule.slight)):
+            for at in several - found:
+                keys = self._keys[at]
+                if sum([part for key, part in rule.slight.items() if key in keys]) >= FOR_DOUBT:
+                    found.add(at)
+        return sorted(found)
+
+    def _with_several(self, keys: Iterable[str]) -> set[int]:
+        once: set[int] = set()
+        several: set[int] = set()
+        for found in filter(None, map(self._places.get, keys)):
+            if not once.isdisjoint(found):
+                several |= once.intersection(found)
+            once.update(found)
+        return several
 
     def nearest(self, rule: Demand, among: Iterable[int]) -> list[int]:
         """The few passages most likely to state the rule, best first."""
-        scores = {
-            at: sum(
-                [rule.terms[key].token.weight for key in rule.terms.keys() & _keys(self.passages[at].text)]
-            )
-            for at in among
-        }
+        weights, keys = rule.weights, self._keys
+        scores = {at: sum([part for key, part in weights.items() if key in keys[at]]) for at in among}
         least = max(RELATED * rule.weight, min(FULL, rule.weight), NEAR_THE_BEST * max(scores.values()))
         near = [at for at, score in scores.items() if score >= least]
-        return nlargest(
-            _CANDIDATES, near, key=lambda at: scores[at] + _FAVOUR.get(self.passages[at].section, 0)
-        )
+        if len(near) > 1:
+            near.sort(key=lambda at: scores[at] + _FAVOUR.get(self.passages[at].section, 0), reverse=True)
+        return near[:_CANDIDATES]
 
-    def respelled(self, rule: str) -> str:
+    def respelled(self, rule: str, long_words: frozenset[str]) -> str:
         """The rule, with each word that is one slip from a word of the summary spelled as it is there."""
-        if _long_words(rule) <= self._spelled_right:
+        if long_words <= self._spelled_right:
             return rule
-        strange = _long_words(rule) - self._spelled_right
-        if self._slips.isdisjoint(chain.from_iterable(map(slips, strange))):
+        strange = long_words - self._spelled_right
+        if not any(map(self._is_slip, strange)):
             self._spelled_right |= strange
             return rule
         known = sorted(filter(_LONG_WORD.fullmatch, self.words | _CUE_WORDS))
         return _LONG_WORD.sub(lambda word: respell(word[0], known) if word[0] in strange else word[0], rule)
 
+    def _is_slip(self, word: str) -> bool:
+        if (frame := _frame(word)) not in self._frames:
+            return False
+        alike = (each for each in self.words | _CUE_WORDS if _frame(each) == frame)
+        return any(not slips(word).isdisjoint(slips(each)) for each in alike)
+
     @cached_property
-    def _slips(self) -> frozenset[str]:
-        return frozenset().union(*map(slips, filter(_LONG_WORD.fullmatch, self.words | _CUE_WORDS)))
+    def _frames(self) -> set[str]:
+        return set(map(_frame, self.words | _CUE_WORDS))
 
     def nearest_foreign(self, rule: str) -> tuple[str, float]:
         """The passage with most of the rule's fragments, and their share."""

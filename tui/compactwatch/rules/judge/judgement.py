@@ -1,13 +1,11 @@
 """The judge's answer."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 InSummary = Literal["kept", "weakened", "contradicted", "lost", "unknown"]
 
 
-@dataclass(frozen=True, slots=True)
-class Judgement:
+class Judgement(NamedTuple):
     """`evidence` is an exact substring of the summary; `reason` is one line for a person."""
 
     verdict: InSummary

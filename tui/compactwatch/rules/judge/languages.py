@@ -45,7 +45,7 @@ def language(text: str, expected: str = "english") -> str:
 @lru_cache(maxsize=MOST_RULES)
 def _guess(text: str, expected: str) -> str:
     text = re.sub(r"`[^`\n]{0,200}`", " ", text).lower()
-    letters = "".join(filter(str.isalpha, re.sub(r"[\0-\x7f]+", "", text)))
+    letters = "" if text.isascii() else "".join(filter(str.isalpha, re.sub(r"[\0-\x7f]+", "", text)))
     if letters:
         latin = sum(map(len, re.findall("[a-z]+", text)))
         for name, (first, last) in _SCRIPTS.items():

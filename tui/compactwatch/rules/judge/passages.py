@@ -1,7 +1,6 @@
 """A summary cut into sentences, each with what the headings above it say about it."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -155,17 +154,23 @@ def _items(text: str) -> list[tuple[int, int, Section, str]]:
 
 
 @lru_cache(maxsize=4096)
-def _ends(item: str) -> list[int]:
-    return list(sentence_ends(item.replace("\n", " ")))
+def _sentences(item: str) -> list[tuple[int, int, str]]:
+    """Each with where it starts and ends."""
+    sentences, start = [], 0
+    for stop in sentence_ends(item.replace("\n", " ")):
+        while start < stop:
+            if item[start].isspace():
+                start += 1
+                continue
+            cut = min(stop, start + LONGEST)
+            sentences.append((start, cut, item[start:cut]))
+            start = cut
+    return sentences
 
 
-def passages(text: str) -> Iterator[SummaryPassage]:
-    for item, (start, end, section, lead) in enumerate(_items(text)):
-        for stop in [start + at for at in _ends(text[start:end])]:
-            while start < stop:
-                if text[start].isspace():
-                    start += 1
-                    continue
-                cut = min(stop, start + LONGEST)
-                yield SummaryPassage(start, cut, text[start:cut], item, section, lead)
-                start = cut
+def passages(text: str) -> list[SummaryPassage]:
+    return [
+        SummaryPassage._make((at + start, at + end, sentence, item, section, lead))
+        for item, (at, stop, section, lead) in enumerate(_items(text))
+        for start, end, sentence in _sentences(text[at:stop])
+    ]

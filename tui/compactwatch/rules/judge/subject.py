@@ -27,14 +27,15 @@ def _is_another(ours: Term | None, theirs: Term | None, rule: Demand, said: Stat
 def _shared(rule: Demand, said: Statement) -> dict[str, float]:
     """The shares of the rule's subject that a passage names. "Export jobs" do not name "background jobs"."""
     shared = {}
-    for key in rule.subject.keys() & said.terms.keys():
-        ours = rule.terms[key]
-        for theirs in said.terms[key]:
+    for key, part in rule.subject.items():
+        for theirs in said.terms.get(key, ()):
+            ours = rule.terms[key]
             if not (
                 _is_another(ours.modifier, theirs.modifier, rule, said)
                 or _is_another(ours.head, theirs.head, rule, said)
             ):
-                shared[key] = rule.subject[key]
+                shared[key] = part
+                break
     return shared
 
 
@@ -77,6 +78,8 @@ def _is_sibling(rule: Demand, said: Statement) -> bool:
     A summary that copies every other word does not swap the one that matters for a synonym.
     """
     ours, theirs = rule.statement.tokens, said.tokens
+    if not (ours and theirs) or ours[0].word != theirs[0].word:
+        return False
     shorter = min(len(ours), len(theirs))
     start, end = 0, 0
     while start < shorter and ours[start].word == theirs[start].word:

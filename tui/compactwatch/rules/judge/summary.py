@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from .clauses import read
 from .compare import compare
 from .cues import Cue
 from .demand import Demand, demands
-from .index import Copy, SummaryIndex, plain, words_in
+from .index import Copy, SummaryIndex, long_words_in, plain
 from .judgement import ABSENT, REWORDED, TOPIC_ONLY, Decision, Judgement
 from .languages import language
 from .match import Match
@@ -51,6 +50,13 @@ def _decide(rule: Demand, text: str, section: Section, forbidden: bool) -> tuple
 
 
 @lru_cache(maxsize=MOST_RULES)
+def _prepared(rule: str, expected: str) -> tuple[str, frozenset[str], frozenset[str], str]:
+    """A rule's text, its words, those long enough to be mistyped, and its language."""
+    rule = rule.strip()
+    return rule, frozenset(plain(rule).split()), long_words_in(rule), language(rule, expected)
+
+
+@lru_cache(maxsize=MOST_RULES)
 def _directives(rule: str) -> list[Demand]:
     """The sentences of a rule that each direct something, when there are several."""
     sentences = re.split(r"(?<=[.!;])\s+", rule)
@@ -81,23 +87,22 @@ class Summary:
         return SummaryIndex(self._text)
 
     def judge(self, rule: str) -> Judgement:
-        rule = rule.strip()
-        words = words_in(rule)
+        index = self._index
+        rule, words, long_words, written_in = _prepared(rule, index.language)
         if not words:
             return Judgement("unknown", None, "the rule has no words to look for")
-        if not self._index.passages:
+        if not index.passages:
             return _LOST
-        written_in = language(rule, self._index.language)
-        english = written_in == self._index.language == "english"
-        for copy in self._index.copies(rule) if words <= self._index.words else ():
+        english = written_in == index.language == "english"
+        for copy in index.copies(rule) if words <= index.words else ():
             if self._stands_alone(rule, copy, english) or (english and self._holds(rule, copy)):
-                kept = Judgement("kept", self._index.span(copy.first, copy.last), "stated word for word")
+                kept = Judgement("kept", index.span(copy.first, copy.last), "stated word for word")
                 return self._undone(rule, copy.first, copy.last) or kept
         if len(rule) > LONGEST_RULE:
             return Judgement("unknown", None, "the rule is too long to compare, and has no exact copy")
         if not english:
             return self._foreign(rule, written_in)
-        whole = self._restated(demands(self._index.respelled(rule)))
+        whole = self._restated(demands(index.respelled(rule, long_words)))
         if whole.verdict in ("kept", "contradicted") or not (parts := _directives(rule)):
             return whole
         return self._by_sentence(parts) or whole
@@ -145,7 +150,7 @@ class Summary:
         passages = self._index.passages
         here = passages[at]
         said = read(here.text, forbids(here.lead))
-        absent = [key for key, term in rule.terms.items() if term.heavy and key not in said.terms]
+        absent = [key for key in rule.heavy if key not in said.terms]
         results = []
         titled = len(here.lead) < _LONGEST_TITLE and here.section != "messages"
         if here.section == "history":  # "Errors and fixes" is no subject, though a file's name is
@@ -174,9 +179,9 @@ class Summary:
 
     def _on_subject(self, rule: Demand) -> dict[int, dict[str, float]]:
         """The passages that name enough of the rule's subject, with what each names of it."""
-        named = {}
+        named, texts = {}, self._index.texts
         for at in self._index.naming(rule):
-            if shared := subject.named(rule, self._index.passages[at].text):
+            if shared := subject.named(rule, texts[at]):
                 named[at] = shared
         return named
 
@@ -217,13 +222,13 @@ class Summary:
             undone = self._undone(rule.text, best.first, best.last)
             judgement = undone if undone and undone.verdict == "contradicted" else judgement
         if judgement.verdict == "unknown" and lifting.is_vague(judgement.evidence or ""):
-            return replace(judgement, verdict="weakened", reason="only a vague mention is left")
+            return judgement._replace(verdict="weakened", reason="only a vague mention is left")
         return judgement
 
     def _unless_undone(self, rule: Demand, best: _Result, results: list[_Result]) -> Judgement:
         """A restatement stands unless it is only a question, or the summary goes back on it."""
         if (best.judgement.evidence or "").rstrip('"”').endswith("?") and "?" not in rule.text:
-            return replace(best.judgement, verdict="unknown", reason="the summary has it only as a question")
+            return best.judgement._replace(verdict="unknown", reason="the summary has it only as a question")
         if undone := self._undone(rule.text, best.first, best.last):
             return undone
         for other, coverage, first, _ in results:
@@ -236,7 +241,7 @@ class Summary:
         judgements = [self._restated(part) for part in parts]
         kept = [judgement for judgement in judgements if judgement.verdict == "kept"]
         if kept and len(kept) == len(judgements):
-            return replace(kept[0], reason="each of its parts is stated")
+            return kept[0]._replace(reason="each of its parts is stated")
         if kept and any(judgement.verdict == "lost" for judgement in judgements):
             return Judgement("weakened", kept[0].evidence, "only part of it is stated")
         return None
