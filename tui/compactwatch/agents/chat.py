@@ -13,20 +13,19 @@ from compactwatch.agents.fields import (
     strings,
     text_of,
 )
-from compactwatch.events import ANSWER, Kind, Message, Time
+from compactwatch.events import ANSWER, Kind, Message, Time, make
 from compactwatch.sources.base import Record
 
-# Looking a member up on its enum shows in the profile of a large session, as does a named tuple's __new__.
+# Looking a member up on its enum shows in the profile of a large session.
 _ASSISTANT, _THINKING, _CALL, _RESULT = Kind.ASSISTANT, Kind.THINKING, Kind.CALL, Kind.RESULT
-_make = tuple.__new__
 
 
 def call(name: object, id: object, arguments: object, time: Time = None) -> Message:
-    return _make(Message, (_CALL, call_text(arguments), string(name), string(id), arguments, time, False))
+    return make(Message, (_CALL, call_text(arguments), string(name), string(id), arguments, time, False))
 
 
 def result(id: object, text: str, failed: object = False, time: Time = None) -> Message:
-    return _make(Message, (_RESULT, text, "error" if failed else "", string(id), None, time, False))
+    return make(Message, (_RESULT, text, "error" if failed else "", string(id), None, time, False))
 
 
 def reply(
@@ -43,9 +42,9 @@ def reply(
             arguments = block["input"] if "input" in block else block.get("arguments")
             messages.append(call(block.get("name"), block.get("id"), arguments, time))
         elif (text := string(block.get("text"))) and not text.isspace():
-            messages.append(_make(Message, (_ASSISTANT, text, "", "", None, time, False)))
+            messages.append(make(Message, (_ASSISTANT, text, "", "", None, time, False)))
         elif text := string(block.get("thinking")):
-            messages.append(_make(Message, (_THINKING, text, "", "", None, time, False)))
+            messages.append(make(Message, (_THINKING, text, "", "", None, time, False)))
     return messages
 
 

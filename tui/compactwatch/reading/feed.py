@@ -22,7 +22,7 @@ _TAIL_BYTES = (
     3_000_000,
     24_000_000,
 )  # tried in turn: the first for two turns, the others for a size
-_BATCH_RECORDS, _BATCH_BYTES = 64, 256 * 1024
+_AT_A_TIME, _BATCH_RECORDS, _BATCH_BYTES = 8, 64, 256 * 1024
 _TOKENIZED = 1_500_000  # tokens; more than any window, and past it length will do
 _JUST_NOW, _LONG_AGO = 60, 24 * 3600  # seconds
 _TOOL_ENTRIES = (bytes([Kind.CALL]), bytes([Kind.RESULT]))
@@ -78,6 +78,8 @@ class Feed:
         before = session.step, session.facts, session.configured
         with environment_of(self.process):
             self.take(islice(self.source.read(), most))
+            if most:  # a caller that reads in steps stays, and has more need of room than of speed
+                session.nodes.pack()
             if facts := self.agent.side_facts(self.located):
                 session.learn(facts)
         self.configure()
@@ -164,12 +166,14 @@ class Feed:
     def take(self, items: Iterable[Item]) -> None:
         """Fold records that came from the source. Staying with one stage for a batch is a fifth faster."""
         batch: list[Item] = []
+        items, taken = iter(items), -1
         try:
-            for item in items:
-                batch.append(item)
-                if len(batch) == _BATCH_RECORDS or item[0] - batch[0][0] > _BATCH_BYTES:
+            while taken < len(batch):
+                if len(batch) >= _BATCH_RECORDS or (batch and batch[-1][0] - batch[0][0] > _BATCH_BYTES):
                     full, batch = batch, []
                     self._fold(full)
+                taken = len(batch)
+                batch += islice(items, _AT_A_TIME)
         finally:
             self._fold(batch)
 

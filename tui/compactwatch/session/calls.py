@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from compactwatch.events import Message
+from compactwatch.events import Message, make
 from compactwatch.session.actions import Action, ActionKind, action_of, failed, file_key
 from compactwatch.session.branches import Branches, Track
 from compactwatch.session.entries import Entries
@@ -46,18 +46,18 @@ class Calls:
     def result(self, entry: int, result: Message, cwd: str | None) -> None:
         if has_failed := failed(result):
             self._entries.labels[entry] = "error"
-        if result.call not in self._open:
+        if (opened := self._open.pop(result.call, None)) is None:
             return
-        call, action = self._open.pop(result.call)
+        call, (_, reads, edits) = opened
         partners = self._entries.partners
         partners[entry], partners[call] = call, entry
-        if (action.reads or action.edits) and not has_failed:
+        if (reads or edits) and not has_failed:
             step = self._entries.steps[entry]
-            for path in action.edits:
+            for path in edits:
                 self.use(step, call, path, cwd, True)
-            for path in action.reads:
+            for path in reads:
                 self.use(step, entry, path, cwd, False)
 
     def use(self, step: int, entry: int, path: str, cwd: str | None, edited: bool) -> None:
         key = self._keys.get((path, cwd)) or self._keys.setdefault((path, cwd), file_key(path, cwd))
-        self.files.add(FileUse(step, entry, key, edited))
+        self.files.add(make(FileUse, (step, entry, key, edited)))

@@ -27,6 +27,7 @@ from compactwatch.events import (
     Trim,
     TurnEnd,
     Usage,
+    make,
 )
 from compactwatch.session.branches import Branches, Track
 from compactwatch.session.calls import Calls
@@ -34,7 +35,7 @@ from compactwatch.session.entries import Entries, fingerprint
 from compactwatch.session.instructions import checked, of_dependency
 from compactwatch.session.nodes import Nodes
 from compactwatch.session.records import Boundary, Gap, Reading, Said
-from compactwatch.session.tokens import TOKENS_PER_CHARACTER, estimate
+from compactwatch.session.tokens import estimate
 
 _REPLY = (Kind.ASSISTANT, Kind.THINKING, Kind.CALL)
 # Looking a member up on its enum shows in the profile of a large session.
@@ -101,7 +102,7 @@ class Session:
             if type(event) is Message:  # these two are in nearly every record, and worth a shortcut
                 self._message(event)
             elif type(event) is Node:
-                self.nodes.add(event.id, self.step)
+                self.nodes.new[event[0]] = self.step
             else:
                 _HANDLERS[type(event)](self, event)
 
@@ -162,12 +163,12 @@ class Session:
     def _message(self, message: Message) -> None:
         """Add an entry. This runs for nearly every record, so it makes as few calls as it can."""
         kind, text, label, _, _, _, held = message
-        entries, length = self.entries, len(text)
+        entries = self.entries
         entry = len(entries.kinds)
         entries.steps.append(self.step)
         entries.places.append(self._place)
         entries.lines.append(self._line)
-        entries.tokens.append(int(length * TOKENS_PER_CHARACTER + 0.99) if text.isascii() else estimate(text))
+        entries.tokens.append(estimate(text))
         entries.fingerprints.append(fingerprint(text))
         entries.partners.append(-1)
         entries.labels.append(label and intern(label))
@@ -186,7 +187,7 @@ class Session:
             self.boundaries.last.summary = entry
 
     def _prompt(self, entry: int, prompt: Message) -> None:
-        said = Said(self.step, entry, None)
+        said = make(Said, (self.step, entry, None))
         self.said.add(said)
         self.prompts.add(said)
         if SIGNATURE in prompt.text:
@@ -195,7 +196,7 @@ class Session:
             self.held[entry] = prompt
             self._room_for_prompts -= len(prompt.text) + 200
         if prompt.label not in _MID_TURN:
-            self._turn_end(TurnEnd())
+            self._turn_end()
 
     def _attached(self, file: Attached) -> None:
         if file.path and self.entries.kinds:
@@ -321,7 +322,7 @@ class Session:
             and Kind.USER in self.entries.kinds[first : entries.stop]
         )
 
-    def _turn_end(self, _: TurnEnd) -> None:
+    def _turn_end(self, _: object = None) -> None:
         if last := self.readings.last:
             last.ends_turn = True
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tiktoken import Encoding
 
-TOKENS_PER_CHARACTER = 1 / 4.2
+_TOKENS_PER_CHARACTER = 1 / 4.2
 _TOKENS_PER_EXTRA_BYTE = 0.18  # brings Chinese to its 1.7 characters a token
 _SAMPLE = 64
 _CHUNK = 16_384  # tiktoken panics on a very long run of spaces
@@ -23,11 +23,12 @@ _loading = allocate_lock()
 
 def estimate(text: str) -> int:
     """Tokens from length alone, in constant time."""
-    rate = TOKENS_PER_CHARACTER
-    if not text.isascii():
-        sample = text[:: len(text) // _SAMPLE + 1]
-        rate += _TOKENS_PER_EXTRA_BYTE * (len(sample.encode("utf-8", "replace")) / len(sample) - 1)
-    return int(len(text) * rate + 0.99)
+    length = len(text)
+    if text.isascii():
+        return int(length * _TOKENS_PER_CHARACTER + 0.99)
+    sample = text[:: length // _SAMPLE + 1]
+    extra = 0 if sample.isascii() else len(sample.encode("utf-8", "replace")) / len(sample) - 1
+    return int(length * (_TOKENS_PER_CHARACTER + _TOKENS_PER_EXTRA_BYTE * extra) + 0.99)
 
 
 class Tokenizer:

@@ -29,6 +29,7 @@ from compactwatch.events import (
     Node,
     Time,
     Trim,
+    make,
 )
 from compactwatch.sources.base import Record
 
@@ -136,7 +137,7 @@ class GeminiReader(Reader):
             compacts = bool(words) and Compaction in map(type, events)
             typed = kind == "user" and words and any(map(_may_give_rules, events))
             self._history.add(id, words if typed or compacts else "", alone and not compacts)
-            events.append(Node(id))
+            events.append(make(Node, (id,)))
         return events
 
     def _new(self, message: Record, content: list[Record], words: str, time: Time) -> list[Event]:

@@ -3,7 +3,7 @@
 from compactwatch.agents import chat
 from compactwatch.agents.fields import count, mapping, mappings, string
 from compactwatch.agents.gemini import instructions, parts
-from compactwatch.events import Activity, Event, Kind, Message, Time, Usage
+from compactwatch.events import Activity, Event, Kind, Message, Time, Usage, make
 from compactwatch.sources.base import Record
 
 
@@ -32,7 +32,8 @@ class Reply:
                 self._add(chat.call(call.get("name"), id, call.get("args"), time), events)
         if not self._answered and (events or not calls):
             tokens = mapping(message.get("tokens"))
-            events.append(Usage(count(tokens.get("input")), count(tokens.get("output")), self.id))
+            sent, output = count(tokens.get("input")), count(tokens.get("output"))
+            events.append(make(Usage, (sent, output, self.id, False)))
         for call in calls:
             if "result" in call:
                 events += self.results(parts.of(call["result"]), time)

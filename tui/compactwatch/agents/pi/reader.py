@@ -24,6 +24,7 @@ from compactwatch.events import (
     Trim,
     TurnEnd,
     Usage,
+    make,
 )
 from compactwatch.sources.base import Record
 
@@ -64,7 +65,7 @@ class PiReader(Reader):
             self._tip = id
             if not self._instructed and self.path:
                 self._uninstructed.add(id)
-        events.append(Node(id or f"#{self._index}"))
+        events.append(make(Node, (id or f"#{self._index}",)))
         return events
 
     def _header(self, record: Record) -> Iterator[Event]:
@@ -155,7 +156,7 @@ class PiReader(Reader):
     def _usage(self, usage: Record) -> Usage:
         output = count(usage.get("output"))
         sent = count(usage.get("input")) + count(usage.get("cacheRead")) + count(usage.get("cacheWrite"))
-        return Usage(sent or count(usage.get("totalTokens")) - output, output)
+        return make(Usage, (sent or count(usage.get("totalTokens")) - output, output, "", False))
 
     def _other(self, kind: object, record: Record, time: Time) -> Iterator[Event]:
         if kind == "compaction":

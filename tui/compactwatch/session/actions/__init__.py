@@ -7,7 +7,7 @@ for the few calls that are drawn or audited.
 from posixpath import join, normpath
 from typing import NamedTuple
 
-from compactwatch.events import Message
+from compactwatch.events import Message, make
 from compactwatch.session.actions.results import failed
 from compactwatch.session.actions.shell import files_in
 from compactwatch.session.actions.tools import ActionKind, ToolUse, patched_files, uses_of
@@ -23,6 +23,9 @@ class Action(NamedTuple):
     kind: ActionKind
     reads: tuple[str, ...] = ()  # files whose contents, whole or in part, its result holds
     edits: tuple[str, ...] = ()  # files that it changes or creates
+
+
+_NO_FILES = [Action(kind) for kind in ActionKind]
 
 
 def action_of(call: Message) -> Action:
@@ -49,10 +52,9 @@ def file_key(path: str, cwd: str | None) -> str:
 def _action(use: ToolUse) -> Action:
     kind = use.kind
     if kind is _READ:
-        return Action(kind, use.paths())
+        return make(Action, (kind, use.paths(), ()))
     if kind is _EDIT or kind is _WRITE:
-        return Action(kind, (), patched_files(use.patch()) or use.paths())
-    if kind is _SHELL:
-        files = files_in(use.script(), use.folder())
-        return Action(kind, tuple(files.reads), tuple(files.edits)) if files else Action(kind)
-    return Action(kind)
+        return make(Action, (kind, (), patched_files(use.patch()) or use.paths()))
+    if kind is _SHELL and (files := files_in(use.script(), use.folder())):
+        return make(Action, (kind, tuple(files.reads), tuple(files.edits)))
+    return _NO_FILES[kind]

@@ -14,6 +14,9 @@ _HEADER_STARTS = (
     "Script ",
 )  # these spare compiling a pattern
 _LABELLED_STARTS = ("<untrusted_context>", "Command: ", "Output: ", "Stdout: ")
+_JSON_STARTS = ('{"output":', '{"chunk_id":')
+_WRAPPED_STARTS = (*_HEADER_STARTS, *_LABELLED_STARTS, *_JSON_STARTS)
+_FOOTER_ENDS = ">0123456789"
 _HEADER = (
     r"\A(?:(?:Chunk ID|Wall time|Process exited|Process running|Original token count|Exit code"
     r"|Total output lines|Script (?:completed|failed|running|terminated))\b[^\n]*\n)+(?:Output:\n*)?"
@@ -37,6 +40,8 @@ def failed(result: Message) -> bool:
     text = result.text
     if result.label == "error" or text.startswith(_FAILURES):
         return True
+    if not text.startswith(_WRAPPED_STARTS) and text[-_ENDS:].rstrip()[-1:] not in _FOOTER_ENDS:
+        return False
     ends = text if len(text) <= 2 * _ENDS else text[:_ENDS] + text[-_ENDS:]
     return "xit" in ends and bool(unwrapped(text)[1])
 
@@ -52,7 +57,7 @@ def unwrapped(text: str) -> tuple[str, int | None]:
         wrapping, text = labels[0], text[label.end() : labels.start()].removeprefix("(empty)")
     elif " code " in text[cut:] and (footer := re.compile(_FOOTER).search(text, cut)):
         wrapping, text = footer[0], text[: footer.start()]
-    if text.startswith(('{"output":', '{"chunk_id":')):
+    if text.startswith(_JSON_STARTS):
         try:
             fields = json.loads(text)
             wrapping, text = json.dumps(fields | {"output": ""}), str(fields["output"])

@@ -67,8 +67,9 @@ class ToolUse:
 
     def text(self, *names: str) -> str:
         """The first of these arguments that is text."""
+        arguments = self.arguments
         for name in names:
-            if type(value := self.arguments.get(name)) is str:
+            if name in arguments and type(value := arguments[name]) is str:
                 return value
         return ""
 
