@@ -4,7 +4,7 @@ from __future__ import annotations
 
 
 class Cue(int):
-    """`lexicon.CUES` lists the words of each. It is no enum, whose members take five times as long to look up."""
+    """`lexicon.CUES` lists the words of each. An enum's members would take five times as long to look up."""
 
     NONE: Cue  # the only one that is false
     NOT: Cue
@@ -54,6 +54,10 @@ class Cue(int):
     COLON: Cue
     OPEN: Cue  # a parenthesis
     CLOSE: Cue
+
+    @property
+    def word(self) -> str:
+        return list(Cue.__annotations__)[self].lower()
 
 
 for _number, _name in enumerate(Cue.__annotations__):

@@ -169,7 +169,7 @@ def _new_condition(match: Match) -> Decision | None:
             if not openers and any(c.negative for c in match.rule.clauses) and Cue.SAID not in clause.cues:
                 return (
                     "weakened",
-                    f"the summary bars it only {clause.opener.name.lower()} {quote(clause.terms)}",
+                    f"the summary bars it only {clause.opener.word} {quote(clause.terms)}",
                 )
         elif (
             clause.opener == Cue.IF and not openers and clause.terms and all(map(match.is_new, clause.terms))
