@@ -161,7 +161,8 @@ def test_a_harmless_call_loads_little(agent, config):
     caller = Caller(agent)
     caller.call("ls")
     caller.finish(caller.start(caller.call_payload("git status"), "-X", "importtime"))
-    loaded = {line.rpartition("|")[2].strip() for line in caller.errors.splitlines()}
+    after_start = caller.errors.partition("| site\n")[2]  # a `.pth` file may import anything
+    loaded = {line.rpartition("|")[2].strip() for line in after_start.splitlines()}
     assert "compactwatch.guard.hook" in loaded
     assert not loaded & {"argparse", "pathlib", "typing", "dataclasses", "tomllib", "platformdirs"}
     assert "compactwatch.reading.feed" not in loaded
