@@ -77,7 +77,6 @@ class Agent(ABC):
     # Its records
 
     fields: tuple[str, ...] = ()  # all that its reader takes from a record, if skipping the rest saves time
-    bulk = b""  # a pattern near the start of the lines that hold replies and tool output, and so no rules
     landmarks: tuple[bytes, ...] = ()  # one is in each line of a compaction or a title, so a list can skim
     id_field = (
         ""  # of a record, given as its Node too: one that repeats an id is a replay, and is passed over

@@ -2,23 +2,25 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os.path import basename
 
 from compactwatch.audit.added import AddedRule
-from compactwatch.audit.answers import MessageRules, judgement, key_of
+from compactwatch.audit.answers import MessageRules, key_of
 from compactwatch.audit.ledger import Ledger
 from compactwatch.audit.presence import Presence, Spellings, gives_rules
 from compactwatch.audit.request import FirstRequest
 from compactwatch.audit.verdicts import HARMED, NEVER, CompactionAudit, Finding, Rule, worst_first
-from compactwatch.events import Kind
-from compactwatch.rules.judge import Judgement
+from compactwatch.events import Kind, make
+from compactwatch.rules.judge import Judgement, Summary
 from compactwatch.session.alerts import hidden_compaction
 from compactwatch.session.context import Cycle
 from compactwatch.session.fold import Session
 from compactwatch.session.records import Boundary
 
 Opinion = Callable[[str, str], Judgement | None]  # on a rule and a summary, if one is at hand
+
+_indexed = lru_cache(maxsize=1)(Summary)  # the last is asked about again until its request is made
 
 
 class Auditor:
@@ -39,6 +41,7 @@ class Auditor:
         self._opinion = opinion
         self.dismissed: set[str] = set()  # keys
         self._searched: dict[int, MessageRules] = {}
+        self._bases: dict[str, object] = {}  # of each rule, as it was judged
         self._settled: dict[Boundary, dict[str, Finding]] = {}  # by key, so they outlast the ledger
         self._start()
 
@@ -79,9 +82,30 @@ class Auditor:
     def follow_rewinds(self) -> Ledger:
         """The ledger of the branch that is live now."""
         if self._forks != self._session.forks:
+            self.after_rewinds(start_over=True)
+        return self.ledger
+
+    def after_rewinds(self, *, start_over: bool) -> None:
+        """There is no need to `start_over` if they changed nothing that was taken in."""
+        self._forks = self._session.forks
+        if start_over:
             self._settled.clear()
             self._start()
-        return self.ledger
+
+    def _revise(self) -> None:
+        """A rule that became firm, or was given in a new way, is judged again."""
+        ledger = self.ledger
+        if not ledger.touched or ledger.done < len(self._session.said.live):
+            return
+        changed = set()
+        for rule in ledger.touched:
+            old, self._bases[rule.key] = self._bases.get(rule.key), rule.basis
+            if old != rule.basis and (old or rule.spans[0].start < 0):
+                changed.add(rule.key)
+        ledger.touched.clear()
+        if changed:
+            self._forget(lambda finding: finding.rule.key in changed)
+            self._audits.clear()
 
     def presence(self, entries: Iterable[int] = ()) -> Presence:
         return Presence(self._session, self._text, self._spellings, entries)
@@ -96,6 +120,7 @@ class Auditor:
 
     def ready(self, number: int) -> CompactionAudit | None:
         """A compaction's audit, if it is up to date."""
+        self._revise()
         audit, step = self._audits.get(self._session.boundaries.live[number], (None, 0))
         return audit if audit and (audit.settled or step == self._session.step) else None
 
@@ -202,29 +227,29 @@ class _RequestJudge:
     def _presence(self) -> Presence:
         return self._search(self._request.context.entries(self._request.session))
 
+    @cached_property
+    def _judge(self) -> Callable[[str], Judgement]:
+        text, event, opinion = self._request.summary.text, self._boundary.event, self._opinion
+        if not text:
+            return lambda _: Judgement("lost" if event.summaryless else "unknown", None, event.no_summary)
+        judge = _indexed(text).judge
+        if opinion is None:
+            return judge
+        return lambda rule: ((ours := judge(rule)).verdict == "unknown" and opinion(rule, text)) or ours
+
     def finding(self, rule: Rule) -> Finding:
-        session, boundary, judged = self._request.session, self._boundary, self._judge(rule.text)
-        verdict = judged.verdict
-        finding = Finding(rule, verdict, verdict, judged.evidence, judged.reason)
+        boundary, (verdict, evidence, reason) = self._boundary, self._judge(rule.text)
+        finding = make(Finding, (rule, verdict, verdict, evidence, reason, False, True))
         holder = self._presence.holding(rule)
         if holder is not None and verdict != "contradicted":
+            session = self._request.session
             said_again = holder > boundary.entry and session.entries.kinds[holder] == Kind.USER
             return _resent(finding, _where(session, holder, boundary), said_again=said_again)
         if verdict != "kept" and holder is None and rule.told_at > boundary.step:
-            return untold(rule)._replace(in_summary=verdict, evidence=judged.evidence)
+            return untold(rule)._replace(in_summary=verdict, evidence=evidence)
         if verdict not in ("kept", "contradicted") and (why := self._why_unknown(rule)):
             return finding._replace(verdict="unknown", reason=why)
         return finding
-
-    def _judge(self, rule: str) -> Judgement:
-        text = self._request.summary.text
-        if not text:
-            event = self._boundary.event
-            return Judgement("lost" if event.summaryless else "unknown", None, event.no_summary)
-        judged = judgement(rule, text)
-        if self._opinion and judged.verdict == "unknown":
-            return self._opinion(rule, text) or judged
-        return judged
 
     def _why_unknown(self, rule: Rule) -> str | None:
         """Why the file doesn't tell whether a rule that we can't find is still there."""

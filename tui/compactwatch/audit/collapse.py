@@ -31,7 +31,7 @@ def _quoted_share(messages: list[MessageFinding], number: int) -> float | None:
     """Of the messages that a summary had to stand for. None if they are too few to tell."""
     summed_up = [each for each in messages if each.message.typed and (each.state != "held" or each.restored)]
     if 2 * sum(each.quoted_by == number for each in summed_up) < len(summed_up):  # or spare the sorting
-        summed_up = [each for each in summed_up if each.message.sort != "routine"]
+        summed_up = [each for each in summed_up if not each.message.is_routine]
     if len(summed_up) < _ENOUGH_MESSAGES:
         return None
     return sum(each.quoted_by == number for each in summed_up) / len(summed_up)

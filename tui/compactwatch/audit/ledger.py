@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from compactwatch.audit.added import AddedRule
-from compactwatch.audit.answers import MessageRules, is_secret, key_of, rules_in_file, rules_in_message
+from compactwatch.audit.answers import MessageRules, key_of, rules_in_file, rules_in_message
+from compactwatch.audit.credentials import shows_credential
 from compactwatch.audit.recital import recited_rules, without_recitals
 from compactwatch.audit.verdicts import NEVER, WITHDRAWABLE, Origin, Rule
 from compactwatch.events import Instruction
@@ -33,7 +34,8 @@ class Ledger:
     ) -> None:
         self.rules: dict[str, Rule] = {}
         self.given_by: dict[int, list[Rule]] = {}  # by entry
-        self.spellings = 0  # grows with each new rule, and each new spelling of one
+        self.spellings: list[tuple[Rule, str]] = []  # each new rule, and each new spelling of one
+        self.touched: set[Rule] = set()  # whose `basis` may have changed since the auditor looked
         self.overflowed = False
         self.cut = 0  # texts too long to be searched whole
         self.done = 0  # how many of `session.said` have been taken in
@@ -83,6 +85,7 @@ class Ledger:
                 if rule := self.rules.get(key_of(text)):
                     rule.told_at = min(rule.told_at, said.step)
                     rule.said_steps.append(said.step)
+                    self.touched.add(rule)
             self._recitals_done += 1
 
     def _prompt(self, said: Said) -> None:
@@ -117,6 +120,7 @@ class Ledger:
         for rule in self.given_by.get(entry, ()):
             if rule.firm and rule.entries == {entry} and not rule.added:
                 rule.firm = rule.sendable = False
+                self.touched.add(rule)
 
     def _instruction(self, said: Said, instruction: Instruction) -> None:
         name = instruction.name
@@ -129,6 +133,7 @@ class Ledger:
             for rule in self.rules.values():
                 if name in rule.instructions and rule not in given:
                     rule.instructions.remove(name)
+                    self.touched.add(rule)
                     self._end_if_unheld(rule, said.step)
 
     def _give(self, found: Found, said: Said, step: int) -> Rule | None:
@@ -148,7 +153,7 @@ class Ledger:
             rule.from_disk = bool(instruction and instruction.from_disk)
             rule.spans = [range(step, NEVER)] if only_pinned else []
         rule.firm |= found.firm
-        rule.sendable |= found.firm and (instruction is not None or not is_secret(found.text))
+        rule.sendable |= found.firm and (instruction is not None or not shows_credential(found.text))
         rule.told_at = min(rule.told_at, step)
         rule.entries.add(said.entry)
         self.given_by.setdefault(said.entry, []).append(rule)
@@ -169,11 +174,12 @@ class Ledger:
         for quote in (found.text, found.quote):
             if quote not in rule.quotes and key_of(quote) == rule.key:
                 rule.quotes.add(quote)
-                self.spellings += 1
+                self.spellings.append((rule, quote))
         if not rule.spans or not rule.stands:
             rule.spans.append(range(step, NEVER))
             self._counted[rule] = rule.origin, found.firm
             self._standing[self._counted[rule]] += 1
+        self.touched.add(rule)
         rule.said_at = step
         rule.said_steps.append(step)
 

@@ -72,6 +72,11 @@ class OperatorMessage:
             rest = rest.replace(each.quote, "\n") if each.firm else rest
         return rest != self.words and is_bare(rest)
 
+    @property
+    def is_routine(self) -> bool:
+        """Most messages are too wordy for it, which is quicker to tell than their sort."""
+        return self.typed and is_bare(self.words[:MESSAGE_LENGTH]) and self.sort == "routine"
+
     @cached_property
     def sort(self) -> Sort:
         text = self.words[:MESSAGE_LENGTH]

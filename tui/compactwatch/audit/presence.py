@@ -1,6 +1,7 @@
 """Whether a rule's own words are in a request, and still stand there as that rule."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from compactwatch.audit.answers import key_of, rules_in_file
@@ -64,39 +65,53 @@ class _Text:
 _recurring = lru_cache(maxsize=2048)(_Text)
 
 
+@dataclass
+class _Search:
+    plain: str  # a text's plain words
+    rules: list[Rule]  # whose words it holds
+    searched: int  # how many spellings were looked for
+
+
 class Spellings:
     """A ledger's rules by their words, so that a text is searched once however many rules there are."""
 
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
-        self._version = -1
-        self._by_word: dict[str, list[tuple[str, Rule]]] = {}
+        self._version = 0
+        self._by_word: dict[str, dict[tuple[str, Rule], None]] = {}
+        self._in_order: list[tuple[str, Rule]] = []
         self._in_recurring = lru_cache(maxsize=2048)(self._search)
 
     @property
     def version(self) -> int:
         """Changes when there is more to look for."""
-        if self._version != self.ledger.spellings:
-            self._version, self._by_word = self.ledger.spellings, {}
-            self._in_recurring.cache_clear()
-            for rule in self.ledger.rules.values():
-                for spelling, word in {spelling_of(quote) for quote in rule.quotes}:
-                    if spelling:
-                        self._by_word.setdefault(word, []).append((spelling, rule))
+        if new := self.ledger.spellings[self._version :]:
+            self._version += len(new)
+            for rule, quote in new:
+                spelling, word = spelling_of(quote)
+                if spelling:
+                    self._by_word.setdefault(word, {})[spelling, rule] = None
+                    self._in_order.append((spelling, rule))
         return self._version
 
     def candidates(self, text: str, kind: int) -> tuple[_Text, list[Rule]]:
         """The rules whose words a text holds."""
         if kind in _RECURRING:
             held = _recurring(text, kind in _INSTRUCTIONS)
-            return held, self._in_recurring(held)
+            seen = self._in_recurring(held)
+            for spelling, rule in self._in_order[seen.searched :]:
+                if spelling in seen.plain:
+                    seen.rules.append(rule)
+            seen.searched = len(self._in_order)
+            return held, seen.rules
         held = _Text(text, is_instruction=False)
-        return held, self._search(held)
+        return held, self._search(held).rules
 
-    def _search(self, text: _Text) -> list[Rule]:
-        words, by_word = text.words(), self._by_word
-        normal, shared = " ".join(words), by_word.keys() & {"", *words}
-        return [rule for word in shared for spelling, rule in by_word[word] if spelling in normal]
+    def _search(self, text: _Text) -> _Search:
+        words, by_word = ["", *text.words(), ""], self._by_word
+        plain, shared = " ".join(words), by_word.keys() & words
+        rules = [rule for word in shared for spelling, rule in by_word[word] if spelling in plain]
+        return _Search(plain, rules, len(self._in_order))
 
 
 class Presence:
@@ -119,7 +134,7 @@ class Presence:
 
     def holding(self, rule: Rule) -> int | None:
         """An entry that holds the rule."""
-        if self._searched < len(self._order) or self._version != self._spellings.ledger.spellings:
+        if self._searched < len(self._order) or self._version != len(self._spellings.ledger.spellings):
             self.search()
         for entry, text in self._candidates.get(rule, ()):
             if text is None or text.states(rule):

@@ -85,6 +85,13 @@ class SessionAudit:
         self._given: dict[int, Given] = {}  # by entry
         self._last_request: tuple[object, FirstRequest] | None = None
 
+    def after_rewinds(self, *, start_over: bool) -> None:
+        """For a caller that knows whether they changed anything that was taken in. Otherwise we assume so."""
+        self.auditor.after_rewinds(start_over=start_over)
+        self._forks = self.feed.session.forks
+        if start_over:
+            self._start()
+
     # Pins
 
     @property

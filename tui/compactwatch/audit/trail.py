@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from operator import attrgetter
 
-from compactwatch.audit.answers import MessageRules, typed_words
+from compactwatch.audit.answers import MessageRules
 from compactwatch.audit.auditor import unsure_before
 from compactwatch.audit.message import MESSAGE_LENGTH, OperatorMessage
 from compactwatch.audit.quotation import PASTE_MARK, Quoting, Run, State, runs_of, words_of
@@ -15,6 +15,7 @@ from compactwatch.audit.request import FirstRequest
 from compactwatch.audit.verdicts import MessageFinding, MessageState
 from compactwatch.events import ANSWER, Kind
 from compactwatch.reading.feed import Feed
+from compactwatch.rules.find import own_words
 from compactwatch.session.context import Cycle
 from compactwatch.text import moment
 
@@ -40,7 +41,7 @@ class Trail:
         # And these spare work.
         self._last: tuple[object, list[MessageFinding]] = None, []
         self._dated: dict[str, list[OperatorMessage]] = {}
-        self._dated_count = 0
+        self._dated_until = 0  # an entry
         self._given: dict[tuple[str, str], OperatorMessage | None] = {}
 
     def take(self, until: int) -> None:
@@ -90,8 +91,8 @@ class Trail:
         if prompt is None:
             return None
         text = without_recitals(prompt.text)
-        own, text = typed_words(text), text.strip()
-        own = text if own is None else own
+        own, text = own_words(text), text.strip()
+        own = text if own == text else own  # one copy
         own = own if own.replace(PASTE_MARK, "").strip(" .:\n") else ""
         if not own and (not text or is_recital(prompt.text)):
             return None
@@ -167,14 +168,14 @@ class Trail:
         entries = (each.entry for each in recitals[start : bisect_left(recitals, span.stop, key=_entry)])
         texts = [self._feed.text(at) for at in entries if at in span or at in request.carried]
         items = [item for text in (*texts, *kept.other_texts) for item in history_in(text)]
-        return [message for item in items if (message := self._original(*item))]
+        return [message for item in items if (message := self._original(*item, span.start))]
 
-    def _original(self, date: str, text: str) -> OperatorMessage | None:
-        """The message that an item of history was made from."""
+    def _original(self, date: str, text: str, before: int) -> OperatorMessage | None:
+        """The message, `before` an entry, that an item of history was made from."""
         if (date, text) not in self._given:
-            for each in self.messages[self._dated_count :]:
+            for each in self.within(range(self._dated_until, before)):
                 self._dated.setdefault(dated(each.time), []).append(each)
-            self._dated_count = len(self.messages)
+            self._dated_until = before
             parts = [" ".join(words_of(part)) for part in text.split(CUT)]
             wordings = ((each, " ".join(words_of(each.words))) for each in self._dated.get(date, ()))
             holding = [(each, words) for each, words in wordings if all(part in words for part in parts)]

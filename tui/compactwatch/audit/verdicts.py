@@ -55,6 +55,11 @@ class Rule:
     def stands(self) -> bool:
         return self.spans[-1].stop == NEVER
 
+    @property
+    def basis(self) -> object:
+        """What its verdicts at past compactions depend on, and a later message may change."""
+        return self.firm, len(self.quotes), sorted(self.instructions), self.spans[0].start, self.told_at
+
     def stood(self, since: int, until: int) -> bool:
         """Whether it was given before step `since` and not withdrawn by step `until`."""
         for span in self.spans:

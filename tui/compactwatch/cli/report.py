@@ -6,12 +6,13 @@ import sys
 from argparse import Namespace
 from contextlib import suppress
 
+from compactwatch.agents.base import Located, Process
 from compactwatch.audit.added import configured_rules
 from compactwatch.audit.auditor import Opinion
-from compactwatch.audit.prefetch import prefetched
 from compactwatch.audit.session_audit import SessionAudit
 from compactwatch.audit.standing import uncollected
 from compactwatch.audit.verdicts import HARMED
+from compactwatch.audit.whole import read_whole
 from compactwatch.cli.common import session_and_process, settings_of
 from compactwatch.config.settings import Settings
 from compactwatch.errors import InputError
@@ -28,12 +29,11 @@ _WORTH_TOKENIZING = 0.02  # of the window; below it, loading the vocabulary cost
 def run(arguments: Namespace) -> int:
     settings = settings_of(arguments)
     with uncollected():
-        session_audit = _audited(Feed(*session_and_process(arguments, settings)), settings)
+        session_audit = _audited(*session_and_process(arguments, settings), settings)
         budget = _budget(session_audit)
         if arguments.json:
-            text = json.dumps(
-                json_report.report(session_audit, budget), indent=2 if sys.stdout.isatty() else None
-            )
+            indent = 2 if sys.stdout.isatty() else None
+            text = json.dumps(json_report.report(session_audit, budget), indent=indent, check_circular=False)
         elif arguments.markdown:
             text = _markdown(session_audit, arguments.compaction)
         else:
@@ -56,22 +56,19 @@ def _text(session_audit: SessionAudit, budget: Budget) -> str:
     return as_text(session_audit, budget, width)
 
 
-def _read(feed: Feed, settings: Settings, opinion: Opinion | None = None) -> SessionAudit:
-    session_audit = SessionAudit(feed, settings, configured_rules(settings), opinion)
-    with prefetched(session_audit):
-        feed.read_to_end()
-    session_audit.refresh_pins()
-    return session_audit
+def _audited(located: Located, process: Process | None, settings: Settings) -> SessionAudit:
+    def read(opinion: Opinion | None) -> SessionAudit:
+        return read_whole(
+            lambda: SessionAudit(Feed(located, process), settings, configured_rules(settings), opinion)
+        )
 
-
-def _audited(feed: Feed, settings: Settings) -> SessionAudit:
     if not settings.judge_url:
-        return _read(feed, settings)
+        return read(None)
     from compactwatch.audit.opinion import Opinions
 
     opinions = Opinions.of(settings)
     assert opinions
-    session_audit = _read(feed, settings, opinions)
+    session_audit = read(opinions)
     for number in range(len(session_audit.feed.session.boundaries.live)):
         session_audit.compaction(number)
     while opinions.waiting:

@@ -1,8 +1,9 @@
 """Join a source, an agent's reader and a session."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 from compactwatch.agents.base import Located, Process, environment_of
 from compactwatch.agents.detect import detect
@@ -12,7 +13,7 @@ from compactwatch.errors import InputError
 from compactwatch.events import Activity, Event, Facts, Kind, Message, Replay
 from compactwatch.session.budget import Budget, measure
 from compactwatch.session.entries import fingerprint
-from compactwatch.session.fold import Session
+from compactwatch.session.fold import Brief, Session
 from compactwatch.session.tokens import Tokenizer
 from compactwatch.sources.base import Item, Record, Unreadable
 
@@ -27,6 +28,10 @@ _TOKENIZED = 1_500_000  # tokens; more than any window, and past it length will 
 _JUST_NOW, _LONG_AGO = 60, 24 * 3600  # seconds
 _TOOL_ENTRIES = (bytes([Kind.CALL]), bytes([Kind.RESULT]))
 BAD_RECORD = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+
+Outcome = tuple[
+    int, int, list[Brief] | Unreadable
+]  # a record's place and line, and its events or why it has none
 
 
 class Feed:
@@ -78,14 +83,19 @@ class Feed:
         before = session.step, session.facts, session.configured
         with environment_of(self.process):
             self.take(islice(self.source.read(), most))
-            if most:  # a caller that reads in steps stays, and has more need of room than of speed
-                session.nodes.pack()
-            if facts := self.agent.side_facts(self.located):
-                session.learn(facts)
-        self.configure()
+        if most:  # a caller that reads in steps stays, and has more need of room than of speed
+            session.nodes.pack()
+        self.look_aside()
         if before[:2] == (session.step, session.facts) and before[2] != session.configured:
             session.reconfigured_at = session.step
         return before != (session.step, session.facts, session.configured)
+
+    def look_aside(self) -> None:
+        """Look again at what other files say about the session."""
+        with environment_of(self.process):
+            if facts := self.agent.side_facts(self.located):
+                self.session.learn(facts)
+        self.configure()
 
     def configure(self) -> None:
         """Look at the agent's own settings again."""
@@ -164,46 +174,54 @@ class Feed:
         return sum(self._counts.values())
 
     def take(self, items: Iterable[Item]) -> None:
-        """Fold records that came from the source. Staying with one stage for a batch is a fifth faster."""
+        """Fold records that came from the source."""
+        for batch in self.batches(items):
+            self.fold(batch)
+
+    def batches(self, items: Iterable[Item]) -> Iterator[list[Outcome]]:
+        """What the records say. Staying with one stage for a batch is a fifth faster."""
         batch: list[Item] = []
         items, taken = iter(items), -1
-        try:
-            while taken < len(batch):
-                if len(batch) >= _BATCH_RECORDS or (batch and batch[-1][0] - batch[0][0] > _BATCH_BYTES):
-                    full, batch = batch, []
-                    self._fold(full)
-                taken = len(batch)
+        while taken < len(batch):
+            if len(batch) >= _BATCH_RECORDS or (batch and batch[-1][0] - batch[0][0] > _BATCH_BYTES):
+                yield self._outcomes(batch)
+                batch = []
+            taken = len(batch)
+            try:
                 batch += islice(items, _AT_A_TIME)
-        finally:
-            self._fold(batch)
+            except InputError:
+                yield self._outcomes(batch)  # the source won't give them again
+                raise
+        yield self._outcomes(batch)
 
-    def _fold(self, batch: list[Item]) -> None:
+    def fold(self, batch: list[Outcome]) -> None:
         session = self.session
-        for (place, line, _), outcome in zip(batch, self._outcomes(batch), strict=True):
+        for place, line, outcome in batch:
             if isinstance(outcome, list):
                 session.add(place, line, outcome)
             else:
                 session.skip(place, line, *outcome)
 
-    def _outcomes(self, batch: list[Item]) -> list[list[Event] | Unreadable]:
-        """Each record's events, or why it has none. A replay must not reach the reader, which has state."""
+    def _outcomes(self, batch: list[Item]) -> list[Outcome]:
+        """A replay must not reach the reader, which has state."""
         read, id_field, step_of = self._reader.read, self.agent.id_field, self.session.nodes.step_of
-        outcomes: list[list[Event] | Unreadable] = []
+        outcomes: list[Outcome] = []
         ids = set()
-        for _, _, record in batch:
+        for place, line, record in batch:
             if not isinstance(record, dict):
-                outcomes.append(record)
+                outcomes.append((place, line, record))
                 continue
             if id_field and type(id := record.get(id_field)) is str:
                 if id in ids or step_of(id) is not None:
-                    outcomes.append([Replay(id)])
+                    outcomes.append((place, line, [Replay(id)]))
                     continue
                 ids.add(id)
             try:
-                events = read(record)
-                outcomes.append(events if type(events) is list else list(events))
+                events: Any = read(record)
+                outcomes.append((place, line, events if type(events) is list else list(events)))
             except BAD_RECORD:
-                outcomes.append(Unreadable("not laid out as expected", f'{{"{string(record.get("type"))}"'))
+                head = f'{{"{string(record.get("type"))}"'
+                outcomes.append((place, line, Unreadable("not laid out as expected", head)))
             except InputError as error:
                 raise InputError(f"{self.located.path}: {error}") from None
         return outcomes

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from compactwatch.events import Message, make
-from compactwatch.session.actions import Action, ActionKind, action_of, failed, file_key
+from compactwatch.events import make
+from compactwatch.session.actions import file_key
 from compactwatch.session.branches import Branches, Track
 from compactwatch.session.entries import Entries
-
-_TODO = ActionKind.TODO
+from compactwatch.session.rows import Deed
 
 
 class FileUse(NamedTuple):
@@ -33,26 +32,23 @@ class Calls:
         self.files: Track[FileUse] = Track(branches)
         self.todo_calls: Track[TodoCall] = Track(branches)
         self._entries = entries
-        self._open: dict[str, tuple[int, Action]] = {}
+        self._open: dict[str, tuple[int, Deed | None]] = {}
         self._keys: dict[tuple[str, str | None], str] = {}
 
-    def call(self, entry: int, call: Message) -> None:
-        action = action_of(call)
-        if call.call:
-            self._open[call.call] = entry, action
-        if action.kind is _TODO:
+    def call(self, entry: int, id: str, deed: Deed | None) -> None:
+        if id:
+            self._open[id] = entry, deed
+        if deed and deed[0]:
             self.todo_calls.add(TodoCall(self._entries.steps[entry], entry))
 
-    def result(self, entry: int, result: Message, cwd: str | None) -> None:
-        if has_failed := failed(result):
-            self._entries.labels[entry] = "error"
-        if (opened := self._open.pop(result.call, None)) is None:
+    def result(self, entry: int, id: str, failed: bool, cwd: str | None) -> None:
+        if id not in self._open:
             return
-        call, (_, reads, edits) = opened
+        call, deed = self._open.pop(id)
         partners = self._entries.partners
         partners[entry], partners[call] = call, entry
-        if (reads or edits) and not has_failed:
-            step = self._entries.steps[entry]
+        if deed and not failed:
+            step, (_, reads, edits) = self._entries.steps[entry], deed
             for path in edits:
                 self.use(step, call, path, cwd, True)
             for path in reads:

@@ -31,15 +31,17 @@ from compactwatch.events import (
 )
 from compactwatch.session.branches import Branches, Track
 from compactwatch.session.calls import Calls
-from compactwatch.session.entries import Entries, fingerprint
+from compactwatch.session.entries import Entries
 from compactwatch.session.instructions import checked, of_dependency
 from compactwatch.session.nodes import Nodes
 from compactwatch.session.records import Boundary, Gap, Reading, Said
-from compactwatch.session.tokens import estimate
+from compactwatch.session.rows import Row, is_needed_whole, row_of
+
+Brief = Event | Row | str | list[object]  # a Message may come as its row, a Node as its id, a Usage as a list
 
 _REPLY = (Kind.ASSISTANT, Kind.THINKING, Kind.CALL)
 # Looking a member up on its enum shows in the profile of a large session.
-_CALL, _RESULT, _USER, _SUMMARY, _INJECTED = Kind.CALL, Kind.RESULT, Kind.USER, Kind.SUMMARY, Kind.INJECTED
+_CALL, _RESULT, _USER, _SUMMARY, _INJECTED = +Kind.CALL, +Kind.RESULT, Kind.USER, Kind.SUMMARY, Kind.INJECTED
 _MID_TURN = (QUEUED, ANSWER, FEEDBACK)
 _MOST_NOTES = 20
 _UNSENT = (Kind.NOTICE, Kind.COMPACTION, Kind.TRIM)
@@ -66,6 +68,7 @@ class Session:
         self.nodes = Nodes()
         self.notes: list[str] = []
         self.held: dict[int, Message] = {}  # entries that need not, or can't, be read again
+        self.room = 4_000_000  # bytes, to hold short prompts and summaries, since the audit reads them all
         self.trimmed: set[str] = set()  # calls whose results were dropped
         self.hidden: dict[int, int] = {}  # other entries that were dropped, and the step that did it
         self.blind_trim = -1  # the last step that dropped messages without saying which
@@ -81,7 +84,6 @@ class Session:
         self._skipped_place = -1
         self._replayed: dict[str, int] = {}  # the steps of records that were written again after a compaction
         self._texts: dict[str, str] = {}  # one copy of each instruction, however often it is sent
-        self._room_for_prompts = 4_000_000  # bytes; short ones are held, since the audit reads them all
         self._reply = ""
         self._cycle_start: int | None = 0  # an entry, until the cycle has its first reading
 
@@ -94,17 +96,12 @@ class Session:
         later.unlogged = self.unlogged + sum(self.entries.tokens[at] for at, _ in instructions)
         return later
 
-    def add(self, place: int, line: int, events: Iterable[Event]) -> None:
+    def add(self, place: int, line: int, events: Iterable[Brief]) -> None:
         """Take in the events of one record."""
         self.step += 1
         self._place, self._line = place, line
         for event in events:
-            if type(event) is Message:  # these two are in nearly every record, and worth a shortcut
-                self._message(event)
-            elif type(event) is Node:
-                self.nodes.new[event[0]] = self.step
-            else:
-                _HANDLERS[type(event)](self, event)
+            _HANDLERS[type(event)](self, event)
 
     def skip(self, place: int, line: int, reason: str, head: str) -> None:
         """Take in a record that could not be read. `head` is how it began."""
@@ -160,26 +157,35 @@ class Session:
         self._message(message._replace(text=message.text if is_sent else ""))
         return entry
 
-    def _message(self, message: Message) -> None:
+    def _row(self, row: Row) -> None:
         """Add an entry. This runs for nearly every record, so it makes as few calls as it can."""
-        kind, text, label, _, _, _, held = message
+        kind, label, tokens, mark, call, deed = row
         entries = self.entries
         entry = len(entries.kinds)
         entries.steps.append(self.step)
         entries.places.append(self._place)
         entries.lines.append(self._line)
-        entries.tokens.append(estimate(text))
-        entries.fingerprints.append(fingerprint(text))
+        entries.tokens.append(tokens)
+        entries.fingerprints.append(mark)
         entries.partners.append(-1)
         entries.labels.append(label and intern(label))
         entries.kinds.append(kind)  # last, since it tells other threads that the entry is whole
-        if held:
+        if kind == _CALL:
+            self._calls.call(entry, call, deed)
+        elif kind == _RESULT:
+            self._calls.result(entry, call, label == "error", self.facts.cwd)
+
+    def _message(self, message: Message) -> None:
+        self._row(row_of(message))
+        if not is_needed_whole(message):
+            return
+        entry, kind, text = len(self.entries) - 1, message.kind, message.text
+        if message.held:
             self.held[entry] = message
-        if kind is _CALL:
-            self._calls.call(entry, message)
-        elif kind is _RESULT:
-            self._calls.result(entry, message, self.facts.cwd)
-        elif kind is _USER:
+        elif len(text) < self.room // 1000 and kind is not _INJECTED:
+            self.held[entry] = message
+            self.room -= len(text) + 200
+        if kind is _USER:
             self._prompt(entry, message)
         elif kind is _INJECTED and SIGNATURE in text:
             self.recitals.add(Said(self.step, entry, None))
@@ -192,11 +198,14 @@ class Session:
         self.prompts.add(said)
         if SIGNATURE in prompt.text:
             self.recitals.add(said)
-        if len(prompt.text) < self._room_for_prompts // 1000:
-            self.held[entry] = prompt
-            self._room_for_prompts -= len(prompt.text) + 200
         if prompt.label not in _MID_TURN:
             self._turn_end()
+
+    def _node(self, node: Node) -> None:
+        self.nodes.new[node[0]] = self.step
+
+    def _id(self, id: str) -> None:
+        self.nodes.new[id] = self.step
 
     def _attached(self, file: Attached) -> None:
         if file.path and self.entries.kinds:
@@ -347,6 +356,11 @@ class Session:
 
 
 _HANDLERS: dict[type, Any] = {
+    Message: Session._message,
+    tuple: Session._row,
+    Node: Session._node,
+    str: Session._id,
+    list: Session._usage,
     Attached: Session._attached,
     Reconfigured: Session._reconfigured,
     Activity: Session._activity,

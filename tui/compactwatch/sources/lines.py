@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import stat
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -41,9 +40,8 @@ def opened(path: Path, buffer: int = -1) -> Iterator[BinaryIO]:
 class Lines(Source):
     """Reads each byte once. A last line with no line end is read as soon as it is whole JSON."""
 
-    def __init__(self, path: Path, fields: tuple[str, ...] = (), passing_over: bytes = b"") -> None:
-        """Records may hold only `fields`. A line gives none if `passing_over` is found near its start."""
-        self._unwanted = re.compile(passing_over).search if passing_over else None
+    def __init__(self, path: Path, fields: tuple[str, ...] = ()) -> None:
+        """Records may hold only `fields`."""
         self._fields = fields
         self.path = path
         self._offset = self._size = 0
@@ -82,19 +80,18 @@ class Lines(Source):
             if self._size <= self._offset:
                 return
             loads: Callable[[bytes], object] = json.loads
-            slow, unwanted = loads, self._unwanted
+            slow = loads
             file.seek(self._offset)
             try:
                 while line := file.readline(MAX_LINE):
                     place, number, ended = self._offset, self._line, line[-1] == 10
-                    passed = self._in_long_line or (unwanted and ended and unwanted(line, 0, HEAD))
                     if loads is slow:
                         loads = decoder(self._fields, len(line))
                     try:
-                        value = None if passed else loads(line)
+                        value = None if self._in_long_line else loads(line)
                     except (ValueError, RecursionError):
                         value = None
-                    records = (value,) if type(value) is dict else self._salvaged(line, ended, bool(passed))
+                    records = (value,) if type(value) is dict else self._salvaged(line, ended)
                     if records is None:
                         return
                     self._offset = place + len(line)
@@ -131,9 +128,9 @@ class Lines(Source):
         except OSError:
             return []
 
-    def _salvaged(self, line: bytes, ended: bool, passed: bool) -> Sequence[Record | Unreadable] | None:
+    def _salvaged(self, line: bytes, ended: bool) -> Sequence[Record | Unreadable] | None:
         """What can be made of a line that isn't one JSON object. None if the rest of it may yet come."""
-        if passed:
+        if self._in_long_line:
             self._in_long_line = not ended
             return ()
         if not ended and len(line) == MAX_LINE:

@@ -31,7 +31,6 @@ class ClaudeCode(Agent):
     instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md")
     quotes_messages = True
     fields = FIELDS
-    bulk = rb'"role": ?"assistant"|"tool_use_id"'
     landmarks = (b'"compact_boundary"', b'-title"')
     id_field = "uuid"
 

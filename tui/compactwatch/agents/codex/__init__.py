@@ -17,7 +17,6 @@ class Codex(Agent):
     name = "codex"
     title = "Codex"
     programs = ("codex",)
-    bulk = rb'"payload":\{"type":"(?:\w+_call|reasoning|token_count|agent_|item_|message","role":"assistant)'
     landmarks = (b'"compacted"', b'"thread_name_updated"')
 
     def recognises(self, head: list[Record], path: Path) -> bool:

@@ -27,7 +27,6 @@ class Copilot(Agent):
     programs = ("copilot",)
     steerable = True
     id_field = "id"
-    bulk = rb'"type": ?"(?:assistant\.|tool\.|session\.usage)'
     landmarks = (b'"session.compaction_complete"',)
 
     def recognises(self, head: list[Record], path: Path) -> bool:

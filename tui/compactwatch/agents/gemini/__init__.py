@@ -17,7 +17,6 @@ class Gemini(Agent):
     name = "gemini"
     title = "Gemini CLI"
     command = "/compress"
-    bulk = rb'"type": ?"gemini"|"functionResponse"|"lastUpdated": ?"[^"]*"\}\}'
     programs = ("gemini",)
     instruction_files = ("GEMINI.md",)
 

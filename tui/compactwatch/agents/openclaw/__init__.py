@@ -25,7 +25,6 @@ class OpenClaw(Agent):
     title = "OpenClaw"
     confirm = True
     id_field = "id"
-    bulk = rb'"role": ?"(?:assistant|toolResult)"'
     landmarks = (b'"compaction"', b'"reset"')
 
     def __init__(self) -> None:

@@ -31,7 +31,6 @@ class Pi(Agent):
     instruction_files = ("AGENTS.md", "CLAUDE.md")
     steerable = True
     id_field = "id"
-    bulk = rb'"role": ?"(?:assistant|toolResult)"'
     landmarks = (b'"compaction"', b'"session_info"')
 
     def recognises(self, head: list[Record], path: Path) -> bool:

@@ -18,7 +18,6 @@ class Qwen(Agent):
     instruction_files = ("QWEN.md", "AGENTS.md")
     quotes_messages = True
     id_field = "uuid"
-    bulk = rb'"type": ?"(?:assistant|tool_result)"|"ui_telemetry"'
     landmarks = (b'"chat_compression"', b'"custom_title"')
 
     def recognises(self, head: list[Record], path: Path) -> bool:

@@ -110,22 +110,13 @@ class RuleIndex:
         return len(self._texts)
 
     @cached_property
-    def _by_term(self) -> dict[str, dict[int, Gist]]:
-        index: dict[str, dict[int, Gist]] = {}
-        for at, gist in enumerate(map(_rule_gist, self._texts)):
-            for term in gist.terms:
-                index.setdefault(term, {})[at] = gist
-        return index
+    def _gists(self) -> list[Gist]:
+        return list(map(_rule_gist, self._texts))
 
     def sharing(self, terms: frozenset[str]) -> dict[int, Gist]:
         """The rules that have any of these terms, by index."""
-        found: dict[int, Gist] = {}
-        for term in terms:
-            found.update(self._by_term.get(term, {}))
-        return found
+        return {at: gist for at, gist in enumerate(self._gists) if not terms.isdisjoint(gist.terms)}
 
     def holding(self, terms: frozenset[str]) -> dict[int, Gist]:
         """The rules that have all of these terms, by index."""
-        none: dict[int, Gist] = {}
-        fewest = min((self._by_term.get(term, none) for term in terms), key=len, default=none)
-        return {at: gist for at, gist in fewest.items() if terms <= gist.terms}
+        return {at: gist for at, gist in enumerate(self._gists) if terms <= gist.terms} if terms else {}

@@ -100,6 +100,7 @@ def excepts(text: str) -> bool:
     return bool(_EXCEPTS.search(text.lower()))
 
 
+@lru_cache(maxsize=4096)
 def is_disputed(text: str) -> bool:
     """Whether the sentence doubts or denies that the user gave what it states."""
     return bool(_DISOWNS.search(text.lower()))
