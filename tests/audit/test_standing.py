@@ -10,6 +10,7 @@ from compactwatch.audit.standing import standing
 from compactwatch.config.folders import cache_folder
 from compactwatch.config.settings import Settings
 from compactwatch.errors import InputError
+from compactwatch.rules.find import table
 from support.sessions import FIXTURES, PUSH, VOLUME, ClaudeLog, audited
 
 DENSE = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/speed/make_dense_session.py"))
@@ -88,7 +89,7 @@ def test_settings_rules_files_and_a_damaged_cache(path, log, tmp_path):
         rules.write_text(f"- {text}")
         assert text in check(path, config_rules=(str(rules),))
     check(path)
-    [cache] = (cache_folder() / "standing").iterdir()
+    [cache] = (cache_folder() / "standing").glob("*.json")
     cache.write_text(cache.read_text().replace('"lost"', '"kept"'))
     assert check(path) == {PUSH: "lost"}
 
@@ -116,3 +117,16 @@ def test_and_so_does_a_dense_one(path, tmp_path, reads, agent):
         path.write_bytes(b"".join(lines[:count]))
         found = check(path)
     assert len(found) > 5 and len(reads) < len(counts) / 2
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_the_finders_kept_patterns_find_what_fresh_ones_do(path, log, reads, monkeypatch, damaged):
+    [kept] = (cache_folder() / "standing").glob("patterns-*")
+    if damaged:
+        kept.write_bytes(kept.read_bytes().replace(b"never", b"newer"))
+    fresh = dict(table.parsed)
+    monkeypatch.setattr(table, "parsed", {})
+    module._load_patterns()
+    assert table.parsed == ({} if damaged else fresh)
+    log.user(VOLUME)
+    assert (check(path), len(reads)) == ({PUSH: "lost", VOLUME: "resent"}, 1)

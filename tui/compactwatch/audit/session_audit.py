@@ -1,7 +1,6 @@
 """A session with its audit: what the screen and the headless commands share."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from compactwatch.agents.base import Located
@@ -194,8 +193,7 @@ class SessionAudit:
         old_version, old_uses, audit = self._compactions.get(number, (None, None, None))
         if audit is None or old_version != version:
             request, messages = self._request(number), self._trail.after(number, self._request)
-            audit = replace(
-                rules,
+            audit = rules._replace(
                 messages=messages,
                 files=self._working_set.files(number, self._request),
                 tasks=self._working_set.tasks(request),
@@ -203,9 +201,9 @@ class SessionAudit:
                 collapsed=collapsed(request, messages, self.feed.agent.quotes_messages),
             )
         elif old_uses != uses:  # a file may have been read again
-            audit = replace(audit, files=self._working_set.files(number, self._request))
+            audit = audit._replace(files=self._working_set.files(number, self._request))
         if audit.findings is not rules.findings:
-            audit = replace(audit, findings=rules.findings)
+            audit = audit._replace(findings=rules.findings)
         self._compactions[number] = version, uses, audit
         return audit
 

@@ -7,21 +7,22 @@ is read afresh, so the cache never changes a result.
 
 import gc
 import json
-import time
+import marshal
+import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import compactwatch
 from compactwatch.agents.base import Located, Reader
+from compactwatch.agents.detect import detect
+from compactwatch.audit import hook_cache
 from compactwatch.audit.pins import file_stamp, session_key
 from compactwatch.audit.spelling import plain_words, spelling_of
 from compactwatch.audit.verdicts import WITHDRAWABLE, Finding, Origin, Rule, Verdict, worst_first
-from compactwatch.config import lookup
-from compactwatch.config.folders import write_atomically
 from compactwatch.config.settings import Settings
 from compactwatch.events import (
     SIGNATURE,
@@ -38,17 +39,17 @@ from compactwatch.events import (
     TurnEnd,
     Usage,
 )
-from compactwatch.reading.feed import Feed
-from compactwatch.session.context import Cycle
 from compactwatch.sources.base import Record, Unreadable
 from compactwatch.sources.lines import Lines
+
+if TYPE_CHECKING:
+    from compactwatch.reading.feed import Feed
 
 WORTH_CACHING = 1024 * 1024  # bytes of session
 _MOST_APPENDED = 4 * 1024 * 1024
 _OVERLAP = 128 * 1024  # read again, so that the reader knows where it is
 _HEAD_RECORDS = 40
 _MOST_RULES = 1900  # near the audit's limit, only the audit knows what still fits
-_KEPT_FOR = 14 * 86400  # seconds
 _NO_RULES = (Kind.ASSISTANT, Kind.THINKING, Kind.CALL, Kind.RESULT, Kind.NOTICE)
 
 Row = tuple[
@@ -81,20 +82,16 @@ class _Known(NamedTuple):
 
 def standing(located: Located, settings: Settings) -> Standing:
     """Raises InputError."""
-    cache = Path(lookup.cache_path("standing", f"{session_key(located.path, located.id)}.json"))
-    old = _load(cache)
-    known = _advanced(old, Feed(located), settings) if old else None
+    name = f"{session_key(located.path, located.id)}.json"
+    old = _known_from(hook_cache.load(name))
+    known = _advanced(old, located, settings) if old else None
     if known is None:
         known = _read(located, settings)
+        if known.end:
+            _save_patterns()
     if known.end and (old is None or known.end != old.end or known.inputs != old.inputs):
-        _save(cache, known)
-    findings = (
-        Finding(
-            Rule(text, key, origin, "", firm=True, sendable=sendable), verdict, None, None, "", restored, told
-        )
-        for text, key, origin, sendable, verdict, restored, told in known.rows
-    )
-    return Standing(worst_first(findings), known.cycle)
+        hook_cache.save(name, json.dumps(known._asdict()).encode())
+    return Standing(worst_first(map(_finding, known.rows)), known.cycle)
 
 
 @contextmanager
@@ -111,15 +108,19 @@ def uncollected() -> Iterator[None]:
 @uncollected()
 def _read(located: Located, settings: Settings) -> _Known:
     """From the whole session. `end` is 0 if the answer can't be used again."""
+    from compactwatch.audit.added import configured_rules
     from compactwatch.audit.session_audit import SessionAudit
+    from compactwatch.reading.feed import Feed
 
-    before = file_stamp(located.path)
-    audit = SessionAudit.read(located, settings)
-    feed, session = audit.feed, audit.feed.session
+    before, configured, feed = file_stamp(located.path), configured_rules(settings), Feed(located)
+    session = feed.session
+    session.follows_deeds = False
+    feed.read_to_end()
+    audit = SessionAudit(feed, settings, configured)
     on_disk = [name for name, (_, each) in session.newest_instructions().items() if each.from_disk]
     rules_files = *settings.rules, *settings.config_rules, *settings.project_rules
     files = [*map(str, audit.pin_store.files), *rules_files, *on_disk]
-    inputs = _inputs(Feed(located), settings, files)
+    inputs = _inputs(located, settings, files)
     audit.refresh_pins()
     now, ledger = audit.now(), audit.auditor.ledger
     last, size = session.boundaries.last, before[1] if before else 0
@@ -141,8 +142,10 @@ def _read(located: Located, settings: Settings) -> _Known:
     )
 
 
-def _is_settled(feed: Feed) -> bool:
+def _is_settled(feed: "Feed") -> bool:
     """Whether no verdict waits on a reply or a size that is still to come."""
+    from compactwatch.session.context import Cycle
+
     session, cycle = feed.session, Cycle(feed.session)
     gap, reading = session.gaps.last, session.readings.last
     return (
@@ -159,18 +162,25 @@ def _row(finding: Finding) -> Row:
     return rule.text, rule.key, rule.origin, rule.sendable, finding.verdict, finding.restored, finding.told
 
 
-def _advanced(known: _Known, feed: Feed, settings: Settings) -> _Known | None:
+def _finding(row: Row) -> Finding:
+    text, key, origin, sendable, verdict, restored, told = row
+    rule = Rule(text, key, origin, "")
+    rule.firm, rule.sendable = True, sendable
+    return Finding(rule, verdict, None, None, "", restored, told)
+
+
+def _advanced(known: _Known, located: Located, settings: Settings) -> _Known | None:
     """The cached answer brought up to date, if that can be done."""
-    path = feed.located.path
+    path = located.path
     size = path.stat().st_size
     if not 0 <= size - known.end <= _MOST_APPENDED or _checksum(path, 0, known.end, 1)[0] != known.checksum:
         return None
-    if _inputs(feed, settings, known.files) != known.inputs:
+    if _inputs(located, settings, known.files) != known.inputs:
         return None
     if size == known.end:
         return known
     checksum, ends_line = _checksum(path, known.end, size, known.checksum)
-    appended = _appended(feed.located, known, size) if ends_line else None
+    appended = _appended(located, known, size) if ends_line else None
     if appended is None:
         return None
     messages, last_place = appended
@@ -182,12 +192,12 @@ def _advanced(known: _Known, feed: Feed, settings: Settings) -> _Known | None:
 
 def _appended(located: Located, known: _Known, size: int) -> tuple[list[Message], int] | None:
     """The new messages that could bear on rules, and the last place. None if more than that happened."""
-    feed, messages = Feed(located), []
-    reader, last_place = feed.agent.reader(located.path), known.last_place
-    feed.source.skip_to_tail(size - min(known.last_place, known.end - _OVERLAP) + _OVERLAP // 2)
+    (agent, _, source), messages = detect(located), []
+    reader, last_place = agent.reader(located.path), known.last_place
+    source.skip_to_tail(size - min(known.last_place, known.end - _OVERLAP) + _OVERLAP // 2)
     in_turn: set[str] = set()  # the nodes since the last prompt, between which a link is no rewind
     overlapped = False
-    for place, _, record in feed.source.read():
+    for place, _, record in source.read():
         if place >= size:
             break
         overlapped |= place <= known.last_place
@@ -236,6 +246,7 @@ def _with_message(known: _Known, message: Message) -> _Known | None:
     from compactwatch.audit.credentials import shows_credential
     from compactwatch.rules.find import find_in_chat, retracts, rule_key, withdrawn
 
+    _load_patterns()
     if known.withdrawable and (retracts(message.text) or withdrawn(message.text, known.withdrawable)):
         return None
     found = {rule_key(each.text) or each.text: each for each in find_in_chat(message.text)}
@@ -253,10 +264,11 @@ def _with_message(known: _Known, message: Message) -> _Known | None:
     )
 
 
-def _inputs(feed: Feed, settings: Settings, files: list[str]) -> str:
+def _inputs(located: Located, settings: Settings, files: list[str]) -> str:
     """All that the answer depends on but the session. Reading its head finds instruction files anew."""
-    reader = feed.agent.reader(feed.located.path)
-    events = (_events(reader, record) or () for _, _, record in islice(feed.source.read(), _HEAD_RECORDS))
+    agent, located, source = detect(located)
+    reader = agent.reader(located.path)
+    events = (_events(reader, record) or () for _, _, record in islice(source.read(), _HEAD_RECORDS))
     on_disk = [each for some in events for each in some if isinstance(each, Instruction) and each.from_disk]
     rules = settings.rule, settings.config_rule, settings.project_rule
     rules_files = settings.rules, settings.config_rules, settings.project_rules
@@ -272,23 +284,33 @@ def _checksum(path: Path, start: int, stop: int, checksum: int) -> tuple[int, bo
         file.seek(start)
         for at in range(start, stop, 1 << 18):
             block = file.read(min(1 << 18, stop - at))
-            checksum = zlib.adler32(block, checksum)
+            checksum = zlib.crc32(block, checksum)
     return checksum, block.endswith(b"\n")
 
 
-def _load(cache: Path) -> _Known | None:
+def _known_from(stored: bytes) -> _Known | None:
     try:
-        checksum, _, stored = cache.read_bytes().partition(b"\n")
-        return _Known(**json.loads(stored)) if int(checksum) == zlib.crc32(stored) else None
-    except (OSError, ValueError, TypeError):
+        return _Known(**json.loads(stored))
+    except (ValueError, TypeError):
         return None
 
 
-def _save(cache: Path, known: _Known) -> None:
-    stored = json.dumps(known._asdict()).encode()
-    with suppress(OSError):
-        lookup.private_folder(str(cache.parent))
-        write_atomically(cache, b"%d\n%s" % (zlib.crc32(stored), stored))
-        for each in cache.parent.glob("*.json"):
-            if each.stat().st_mtime < time.time() - _KEPT_FOR:
-                each.unlink()
+def _patterns_file() -> str:
+    """The finder's parsed patterns, which take longer to make than all that a new prompt needs besides."""
+    from compactwatch.rules.find import table, templates
+
+    stamps = sys.version, file_stamp(table.TABLE), file_stamp(table.__file__), file_stamp(templates.__file__)
+    return f"patterns-{zlib.crc32(ascii(stamps).encode())}"
+
+
+def _save_patterns() -> None:
+    from compactwatch.rules.find import table
+
+    hook_cache.save(_patterns_file(), marshal.dumps(table.parsed))
+
+
+def _load_patterns() -> None:
+    from compactwatch.rules.find import table
+
+    if not table.parsed and (stored := hook_cache.load(_patterns_file())):
+        table.parsed.update(marshal.loads(stored))

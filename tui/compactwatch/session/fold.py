@@ -65,6 +65,7 @@ class Session:
         self.gaps: Track[Gap] = Track(branches)
         self._calls = Calls(self.entries, branches)
         self.files, self.todo_calls = self._calls.files, self._calls.todo_calls
+        self.follows_deeds = True  # if not, those two stay empty, and reading is quicker
         self.nodes = Nodes()
         self.notes: list[str] = []
         self.held: dict[int, Message] = {}  # entries that need not, or can't, be read again
@@ -176,7 +177,7 @@ class Session:
             self._calls.result(entry, call, label == "error", self.facts.cwd)
 
     def _message(self, message: Message) -> None:
-        self._row(row_of(message))
+        self._row(row_of(message, self.follows_deeds))
         if not is_needed_whole(message):
             return
         entry, kind, text = len(self.entries) - 1, message.kind, message.text

@@ -21,13 +21,14 @@ def is_needed_whole(message: Message) -> bool:
     return message.held or kind in _SAYING or (kind is _INJECTED and SIGNATURE in message.text)
 
 
-def row_of(message: Message) -> Row:
+def row_of(message: Message, deeds: bool = True) -> Row:
+    """Without `deeds`, it doesn't tell what a call does, or whether it failed."""
     kind, text, label, call, _, _, _ = message
     deed = None
-    if kind is _CALL:
+    if deeds and kind is _CALL:
         action, reads, edits = action_of(message)
         if reads or edits or action is _TODO:
             deed = action is _TODO, reads, edits
-    elif kind is _RESULT and failed(message):
+    elif deeds and kind is _RESULT and failed(message):
         label = "error"
     return +kind, label, estimate(text), fingerprint(text), call, deed

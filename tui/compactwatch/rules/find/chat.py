@@ -1,7 +1,6 @@
 """Standing rules in a message that the operator typed."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -107,7 +106,7 @@ class _Reader:
         rules = [rule for rule in rules if " " in rule.text or not rule.text.isascii()]
         if voice is Voice.DOUBTED and not self._lead:
             rules = [rule for rule in rules if rule.firm]
-        self._last = rules if voice is Voice.OWN else [replace(rule, firm=False) for rule in rules]
+        self._last = rules if voice is Voice.OWN else [rule._replace(firm=False) for rule in rules]
         self.found += self._last
 
     def _worth_reading(self, masked: str, span: Span) -> Sentence | None:
@@ -124,7 +123,7 @@ class _Reader:
         if not sentence.clauses or is_question(sentence):
             return []
         if 0 in _LIMITS_LAST.clauses(sentence.wording):
-            self._take_last([replace(rule, firm=False) for rule in self._last])
+            self._take_last([rule._replace(firm=False) for rule in self._last])
             return []
         if previous and 0 in _EXTENDS.clauses(sentence.wording):
             return self._extended(source, sentence, previous)
@@ -162,8 +161,7 @@ class _Reader:
     def _under_lead(self, rule: Found, sentence: Sentence) -> Found:
         lead, topic = wording_of(self._lead), topic_of(self._lead)
         firm = _ANNOUNCES.match(lead) or _FIRM.match(sentence.wording)
-        return replace(
-            rule,
+        return rule._replace(
             text=rule.text if topic is Topic.SCOPE else carried(self._lead, topic, rule.text),
             firm=firm and not _DOUBT.match(lead) and not _DOUBT.match(sentence.wording),
         )

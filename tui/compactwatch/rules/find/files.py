@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from compactwatch.rules.find.clauses import Sentence, read, wording_of
 from compactwatch.rules.find.found import Found, Quotable, distinct, with_antecedent
@@ -30,8 +30,7 @@ _REMEDY = Patterns("heading_remedy")
 _LABEL = pattern(r"\W{0,3}\*\*[^*\n]{1,60}(?::\*\*|\*\* ?[:—–-])")
 
 
-@dataclass(frozen=True, slots=True)
-class _Frame:
+class _Frame(NamedTuple):
     """A heading or lead-in, and the depth of what it governs."""
 
     title: str
@@ -67,7 +66,7 @@ def _find(text: str) -> Iterator[Found]:
             rules = list(_in_prose(text, block, frame, lead, following))
             row = row if row and row.line == block.line else block
             if block.kind == "cell" and row is not block:
-                rules = [replace(rule, text=f"{one_line(row.view[:200])}: {rule.text}") for rule in rules]
+                rules = [rule._replace(text=f"{one_line(row.view[:200])}: {rule.text}") for rule in rules]
             if lead:
                 leads.append(_frame(lead, block.depth, frame, is_title=False))
         section_has_rule = section_has_rule or bool(rules)
@@ -82,7 +81,7 @@ def _frame(title: str, depth: int, parent: _Frame, *, is_title: bool) -> _Frame:
         and topic in (Topic.OTHER, Topic.DESCRIPTION)
         and not _REMEDY.match(wording_of(title))
     ):
-        return replace(parent, depth=depth)
+        return parent._replace(depth=depth)
     inherits = parent.depth != 1 or bool(re.search(r"(?i)convention|style|standard", parent.title))
     if topic is Topic.OTHER and inherits and parent.topic not in GOVERNING:
         topic = parent.topic
@@ -149,7 +148,7 @@ def _in_prose(text: str, block: Block, frame: _Frame, lead: str, following: Bloc
             text = one_line(f"{view[whole.start : whole.end]} {code}")
             text = text.replace("**", "") if text.count("**") % 2 else text
             text = carried(frame.title, frame.topic, text) if leads_item else text
-            yield replace(source.quote(whole, firm=firm), text=text)
+            yield source.quote(whole, firm=firm)._replace(text=text)
 
 
 def _introduces(sentence: Sentence, topic: Topic, firm: bool | None, *, has_code: bool) -> bool | None:

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from bisect import bisect
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
 from compactwatch.rules.find.clauses import Sentence
 from compactwatch.rules.find.sentences import Span, one_line, split_lines
@@ -24,8 +24,7 @@ _LITERAL = pattern(r"^--?[A-Za-z]|^\.\w|/|^\*$|\*\.")
 _POINTS_BACK = Patterns("points_back")
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
+class Found(NamedTuple):
     """One rule in a text."""
 
     text: str

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from compactwatch.rules.find.table import Patterns, classes, without_filler, wording
 from compactwatch.rules.language.patterns import pattern
@@ -35,8 +35,7 @@ _EMPTY = word_set(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Gist:
+class Gist(NamedTuple):
     """The subject and the shape of a rule or clause."""
 
     terms: frozenset[str]

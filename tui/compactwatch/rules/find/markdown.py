@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from compactwatch.rules.find.sentences import split_lines
 from compactwatch.rules.language.patterns import pattern
@@ -24,8 +23,7 @@ _BULLET = pattern(r"(?<![^\r\n])([ \t]{0,40})[•●▪◦‣–](?=[ \t])")
 _CHECKBOX = pattern(r"\[[ xX]\] +")
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Block(NamedTuple):
     """A run of text. `view` is as long as its source, with the marks of enclosing blocks blanked."""
 
     kind: BlockKind

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 from functools import cache, cached_property, lru_cache
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from compactwatch.rules.find.templates import Parser, Way, Word, spaced
 from compactwatch.rules.language.patterns import pattern
@@ -16,12 +16,18 @@ _INFLECTED = pattern(r"(?:[^e]ed|[aeiouy]\w*ing|[^su]s|\w{3}ly)$")
 _PLURAL = pattern(r"\w[^su]s$")
 
 
-@cache
+TABLE = Path(__file__).with_name("patterns.toml")
+
+parsed: dict[str, Any] = {}  # the table and its patterns, as plain data that a hook keeps between its runs
+
+
 def table() -> dict[str, Any]:
     """The file as written."""
-    import tomllib
+    if "" not in parsed:
+        import tomllib
 
-    return tomllib.loads(Path(__file__).with_name("patterns.toml").read_text(encoding="utf-8"))
+        parsed[""] = tomllib.loads(TABLE.read_text(encoding="utf-8"))
+    return cast("dict[str, Any]", parsed[""])
 
 
 @cache
@@ -115,7 +121,10 @@ class Pattern:
     """One row of the table."""
 
     def __init__(self, source: str) -> None:
-        self._regex, self.ways, *_ = _parser().parse(source)
+        if source not in parsed:
+            parsed[source] = _parser().parse(source)[:2]
+        self._regex: str = parsed[source][0]
+        self.ways: tuple[Way, ...] = parsed[source][1]
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
