@@ -107,7 +107,7 @@ def test_a_rewind_within_a_cycle_has_nothing_judged_again(path, both, monkeypatc
         log.user("Another way.", parentUuid=start)
     monkeypatch.setattr(ahead, "WORTH_IT", 0)
     monkeypatch.setattr(Summary, "judge", lambda self, rule: judged.append(rule) or judge(self, rule))
-    audit = whole.read_whole(lambda: SessionAudit(Feed(Located(path)), Settings()))
+    audit = whole.read_whole(lambda: Feed(Located(path)), lambda feed: SessionAudit(feed, Settings()))
     assert (audit.feed.session.forks, len(judged)) == (8, 7)
     assert [audit.compaction(each).findings[0].verdict for each in range(8)] == ["lost"] * 8
     assert len(judged) == 8

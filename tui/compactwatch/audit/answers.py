@@ -20,7 +20,6 @@ _NO_RULES = MessageRules()
 rules_in_file = lru_cache(maxsize=2048)(find_in_file)
 
 
-@lru_cache(maxsize=16_384)
 def key_of(text: str) -> str:
     return rule_key(text) or text
 

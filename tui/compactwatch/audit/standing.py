@@ -5,13 +5,10 @@ still holds and all that was appended is known to leave it as it is, or to add a
 is read afresh, so the cache never changes a result.
 """
 
-import gc
 import json
 import marshal
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -94,18 +91,6 @@ def standing(located: Located, settings: Settings) -> Standing:
     return Standing(worst_first(map(_finding, known.rows)), known.cycle)
 
 
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """For a command that reads a session and ends: the index has no cycles, and to look for them is slow."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-@uncollected()
 def _read(located: Located, settings: Settings) -> _Known:
     """From the whole session. `end` is 0 if the answer can't be used again."""
     from compactwatch.audit.added import configured_rules

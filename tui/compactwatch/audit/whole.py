@@ -1,43 +1,49 @@
 """Read a whole session for a report. A large one is audited on one core while a second reads it."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from __future__ import annotations
 
-from compactwatch.audit.session_audit import SessionAudit
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
 from compactwatch.reading.ahead import ReaderLost, is_worth_it, read_ahead
+from compactwatch.reading.feed import Feed
+
+if TYPE_CHECKING:
+    from compactwatch.audit.session_audit import SessionAudit
 
 _ROOM = 100_000_000  # for prompts and summaries, which the report has a copy of anyway
-_MOST_WASTED = 3  # times that a rewind or a trim undoes the work
+_MOST_WASTED = 3  # times that a rewind undoes the work
 
 
-def read_whole(new_audit: Callable[[], SessionAudit]) -> SessionAudit:
-    """`new_audit` gives one whose feed has read nothing yet."""
-    audit = new_audit()
-    audit.feed.session.room = _ROOM
-    if is_worth_it(audit.feed):
-        with suppress(ReaderLost, OSError):
-            return _audited_meanwhile(audit)
-        audit = new_audit()
-    audit.feed.read_to_end()
+def read_whole(new_feed: Callable[[], Feed], audit_of: Callable[[Feed], SessionAudit]) -> SessionAudit:
+    """The reading starts before `audit_of` is called, which may then take its time to import."""
+    feed = new_feed()
+    if is_worth_it(feed):
+        feed.session.room = _ROOM
+        with suppress(ReaderLost, OSError), read_ahead(feed) as pauses:
+            return _audited_meanwhile(audit_of(feed), pauses)
+        feed = new_feed()
+    feed.session.room, audit = _ROOM, audit_of(feed)
+    feed.read_to_end()
     audit.refresh_pins()
     return audit
 
 
-def _audited_meanwhile(audit: SessionAudit) -> SessionAudit:
+def _audited_meanwhile(audit: SessionAudit, pauses: Iterator[None]) -> SessionAudit:
     session, done, wasted = audit.feed.session, 0, 0
     branch, step = session.branches.spans, -1  # when the audit last looked
-    with read_ahead(audit.feed) as steps:
-        for _ in steps:
-            if session.hidden or wasted > _MOST_WASTED:
-                continue
-            if not _goes_on(audit, branch, step):
-                done, wasted = 0, wasted + 1
-            audit.refresh_pins()
-            audit.catch_up()
-            closed = max(0, len(session.boundaries.live) - 1)
-            for number in range(done, closed):
-                audit.compaction(number)
-            branch, step, done = session.branches.spans, session.step, closed
+    for _ in pauses:
+        if session.hidden or wasted > _MOST_WASTED:
+            continue
+        if not _goes_on(audit, branch, step):
+            done, wasted = 0, wasted + 1
+        audit.refresh_pins()
+        audit.catch_up()
+        closed = max(0, len(session.boundaries.live) - 1)
+        for number in range(done, closed):
+            audit.compaction(number)
+        branch, step, done = session.branches.spans, session.step, closed
     _goes_on(audit, branch, step)
     audit.refresh_pins()
     return audit

@@ -1,16 +1,17 @@
 """`compactwatch report`."""
 
+from __future__ import annotations
+
+import gc
 import json
 import shutil
 import sys
 from argparse import Namespace
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from compactwatch.agents.base import Located, Process
-from compactwatch.audit.added import configured_rules
-from compactwatch.audit.auditor import Opinion
-from compactwatch.audit.session_audit import SessionAudit
-from compactwatch.audit.standing import uncollected
 from compactwatch.audit.verdicts import HARMED
 from compactwatch.audit.whole import read_whole
 from compactwatch.cli.common import session_and_process, settings_of
@@ -23,17 +24,22 @@ from compactwatch.session.budget import Budget
 from compactwatch.session.tokens import Tokenizer
 from compactwatch.text import plural
 
+if TYPE_CHECKING:
+    from compactwatch.audit.auditor import Opinion
+    from compactwatch.audit.session_audit import SessionAudit
+
 _WORTH_TOKENIZING = 0.02  # of the window; below it, loading the vocabulary costs more than it corrects
 
 
 def run(arguments: Namespace) -> int:
     settings = settings_of(arguments)
-    with uncollected():
+    with _uncollected():
         session_audit = _audited(*session_and_process(arguments, settings), settings)
         budget = _budget(session_audit)
-        if arguments.json:
-            indent = 2 if sys.stdout.isatty() else None
-            text = json.dumps(json_report.report(session_audit, budget), indent=indent, check_circular=False)
+        if arguments.json and sys.stdout.isatty():
+            text = json.dumps(json_report.report(session_audit, budget), indent=2)
+        elif arguments.json:
+            text = json_report.report_line(session_audit, budget)
         elif arguments.markdown:
             text = _markdown(session_audit, arguments.compaction)
         else:
@@ -41,6 +47,17 @@ def run(arguments: Namespace) -> int:
     with suppress(BrokenPipeError):  # `| head` must not hide what --check found
         print(text)
     return int(arguments.check and _fails(session_audit, arguments.strict))
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """The index has no cycles, and to look for them is slow."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _fails(session_audit: SessionAudit, strict: bool) -> bool:
@@ -56,11 +73,16 @@ def _text(session_audit: SessionAudit, budget: Budget) -> str:
     return as_text(session_audit, budget, width)
 
 
+def _audit_of(feed: Feed, settings: Settings, opinion: Opinion | None) -> SessionAudit:
+    from compactwatch.audit.added import configured_rules
+    from compactwatch.audit.session_audit import SessionAudit
+
+    return SessionAudit(feed, settings, configured_rules(settings), opinion)
+
+
 def _audited(located: Located, process: Process | None, settings: Settings) -> SessionAudit:
     def read(opinion: Opinion | None) -> SessionAudit:
-        return read_whole(
-            lambda: SessionAudit(Feed(located, process), settings, configured_rules(settings), opinion)
-        )
+        return read_whole(lambda: Feed(located, process), lambda feed: _audit_of(feed, settings, opinion))
 
     if not settings.judge_url:
         return read(None)

@@ -14,8 +14,8 @@ from typing import BinaryIO, NoReturn
 from compactwatch.agents.base import environment_of
 from compactwatch.events import Activity, Compaction, Message, Node, Usage
 from compactwatch.reading.feed import Feed, Outcome
-from compactwatch.session.fold import Brief
 from compactwatch.session.rows import is_needed_whole, row_of
+from compactwatch.sources.decode import expect_much
 from compactwatch.sources.lines import Lines
 
 WORTH_IT = 16 * 1024 * 1024  # bytes
@@ -75,6 +75,7 @@ def _read(feed: Feed, unused: BinaryIO, out: BinaryIO) -> NoReturn:
         unused.close()  # or a write would wait for ever, should the first process be killed
         pickler = pickle.Pickler(out, pickle.HIGHEST_PROTOCOL)
         pickler.fast = True  # nothing here holds itself
+        expect_much()
         with environment_of(feed.process):
             for piece in chain(_pieces(feed), [None]):
                 pickler.dump(piece)
@@ -89,21 +90,19 @@ def _pieces(feed: Feed) -> Iterator[list[Outcome]]:
     for batch in feed.batches(chain(feed.source.read(), feed.source.finish())):
         cuts = [0]
         for number, (_, _, events) in enumerate(batch, 1):
-            if not isinstance(events, list):
+            if type(events) is not list:
                 continue
-            brief: list[Brief] = []
-            for event in events:
+            for at, event in enumerate(events):
                 if type(event) is Message:
-                    brief.append(event if is_needed_whole(event) else row_of(event))
+                    events[at] = event if is_needed_whole(event) else row_of(event)
                 elif type(event) is Node:
-                    nodes[event[0]] = 0  # by which the feed knows a replay
-                    brief.append(event[0])
+                    events[at] = id = event[0]
+                    nodes[id] = 0  # by which the feed knows a replay
                 elif type(event) is Usage:
-                    brief.append([*event])
-                elif event is not activity:
-                    brief.append(event)
-                    activity = event if type(event) is Activity else activity
-                    cuts += [number] if type(event) is Compaction else []
-            events[:] = brief
+                    events[at] = [*event]
+                elif type(event) is Activity:
+                    events[at], activity = None if event is activity else event, event
+                elif type(event) is Compaction:
+                    cuts.append(number)
         for start, stop in zip(cuts, [*cuts[1:], None], strict=True):
             yield batch[start:stop]

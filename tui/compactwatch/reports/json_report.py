@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from compactwatch.reading.feed import Feed
@@ -40,8 +42,21 @@ def status(feed: Feed, budget: Budget, alerts: list[Alert], notes: list[str]) ->
 
 
 def report(session_audit: SessionAudit, budget: Budget) -> Json:
+    judged = cache(_judged)
+    return _report(session_audit, budget, lambda findings: list(map(judged, findings)))
+
+
+def report_line(session_audit: SessionAudit, budget: Budget) -> str:
+    """`report` as JSON. A rule that stays lost has the same row each time, which is written only once."""
+    row = cache(lambda finding: json.dumps(_judged(finding)))
+    audits: list[list[Finding]] = []
+    first, *rest = json.dumps(_report(session_audit, budget, audits.append)).split('"rules": null')
+    lists = (f'"rules": [{", ".join(map(row, findings))}]' for findings in audits)
+    return "".join([first, *chain.from_iterable(zip(lists, rest, strict=True))])
+
+
+def _report(session_audit: SessionAudit, budget: Budget, judged: Callable[[list[Finding]], object]) -> Json:
     feed, session = session_audit.feed, session_audit.feed.session
-    judged = cache(_judged)  # a rule that stays lost has the same row each time
     numbers = range(len(session.boundaries.live))
     compactions = [_compaction(session_audit, each, judged) for each in numbers]
     rules = [_rule(each) | {"restored": each.restored} for each in session_audit.now()]
@@ -54,7 +69,7 @@ def report(session_audit: SessionAudit, budget: Budget) -> Json:
     }
 
 
-def _compaction(session_audit: SessionAudit, number: int, judged: Callable[[Finding], Json]) -> Json:
+def _compaction(session_audit: SessionAudit, number: int, judged: Callable[[list[Finding]], object]) -> Json:
     feed, audit = session_audit.feed, session_audit.compaction(number)
     boundary = audit.boundary
     before, after = sizes(feed.session, audit.number)
@@ -67,7 +82,7 @@ def _compaction(session_audit: SessionAudit, number: int, judged: Callable[[Find
         "estimated": boundary.event.estimated,
         "summary": _text(session_audit.summary(number)),
         "collapsed": audit.collapsed,
-        "rules": list(map(judged, audit.findings)),
+        "rules": judged(audit.findings),
         "files": [
             {
                 "path": _text(each.path),

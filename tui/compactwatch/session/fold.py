@@ -37,7 +37,8 @@ from compactwatch.session.nodes import Nodes
 from compactwatch.session.records import Boundary, Gap, Reading, Said
 from compactwatch.session.rows import Row, is_needed_whole, row_of
 
-Brief = Event | Row | str | list[object]  # a Message may come as its row, a Node as its id, a Usage as a list
+# A Message may come as its row, a Node as its id, a Usage as a list, and what changes nothing as None.
+Brief = Event | Row | str | list[object] | None
 
 _REPLY = (Kind.ASSISTANT, Kind.THINKING, Kind.CALL)
 # Looking a member up on its enum shows in the profile of a large session.
@@ -102,7 +103,8 @@ class Session:
         self.step += 1
         self._place, self._line = place, line
         for event in events:
-            _HANDLERS[type(event)](self, event)
+            if event is not None:
+                _HANDLERS[type(event)](self, event)
 
     def skip(self, place: int, line: int, reason: str, head: str) -> None:
         """Take in a record that could not be read. `head` is how it began."""

@@ -25,6 +25,11 @@ def decoder(fields: tuple[str, ...], size: int) -> Callable[[bytes], object]:
     return quick_decoder(fields) if _decoded > _WORTH_IMPORTING else json.loads
 
 
+def expect_much() -> None:
+    """Use the quick decoder from now on."""
+    decoder((), _WORTH_IMPORTING + 1)
+
+
 @cache
 def quick_decoder(fields: tuple[str, ...]) -> Callable[[bytes], object]:
     import msgspec

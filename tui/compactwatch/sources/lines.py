@@ -5,7 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,7 +14,7 @@ from compactwatch.sources.base import Item, Record, Source, Unreadable
 from compactwatch.sources.decode import HEAD, MAX_LINE, decode, decoder
 
 _BUFFER = 128 * 1024
-_FETCH_BUFFER = 16 * 1024
+_FETCHED = 8 * 1024  # bytes, at the first try
 _CHUNK = 256 * 1024
 _APPEND_LAG = 0.02  # seconds; an append changes the time a moment before the size
 _PROBE = 4096
@@ -122,11 +122,13 @@ class Lines(Source):
 
     def fetch(self, place: int) -> list[Record]:
         try:
-            with open(self.path, "rb", _FETCH_BUFFER) as file:  # with a size given, opening takes fewer calls
-                file.seek(place)
-                return [each for each in decode(file.readline(MAX_LINE)) if isinstance(each, dict)]
+            line = _line_at(self.path, place)
         except OSError:
             return []
+        with suppress(ValueError, RecursionError):
+            if type(value := decoder(self._fields, len(line))(line)) is dict:
+                return [value]
+        return [each for each in decode(line) if isinstance(each, dict)]
 
     def _salvaged(self, line: bytes, ended: bool) -> Sequence[Record | Unreadable] | None:
         """What can be made of a line that isn't one JSON object. None if the rest of it may yet come."""
@@ -144,6 +146,17 @@ class Lines(Source):
         last = max(0, self._offset - _PROBE)
         places = {*range(0, last, max(_PROBE, last // _PROBES)), last}
         self._probes = [(at, os.pread(file.fileno(), min(_PROBE, self._offset - at), at)) for at in places]
+
+
+def _line_at(path: Path, place: int) -> bytes:
+    """In three system calls for most lines, where a file object makes seven."""
+    file, size = os.open(path, os.O_RDONLY), _FETCHED
+    try:
+        while (end := (data := os.pread(file, size, place)).find(b"\n")) < 0 and len(data) == size < MAX_LINE:
+            size *= 4
+        return data if end < 0 else data[:end]
+    finally:
+        os.close(file)
 
 
 def _lines_with(marks: tuple[bytes, ...], chunk: bytes) -> Iterator[tuple[int, int]]:

@@ -10,34 +10,31 @@ class History:
     """The ids of the messages since the last compaction, in order."""
 
     def __init__(self) -> None:
-        self._held: dict[str, int] = {}  # a mark of the text, if that may give rules; else 0
+        self.held: dict[str, int] = {}  # a mark of the text, if that may give rules; else 0
         self._shared: set[str] = set()  # whose record holds other messages too, or a compaction
         self._marks: Counter[int] = Counter()
 
-    def __contains__(self, id: str) -> bool:
-        return id in self._held
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._held)
-
     def add(self, id: str, words: str, alone: bool) -> None:
-        self._held[id] = hash(words)
+        self.held[id] = hash(words)
         if words:
             self._marks[hash(words)] += 1
-        (self._shared.discard if alone else self._shared.add)(id)
+        if not alone:
+            self._shared.add(id)
+        elif self._shared:
+            self._shared.discard(id)
 
     def holds(self, words: str) -> bool:
         return self._marks[hash(words)] > 0
 
     def clear(self) -> None:
-        self._held.clear()
+        self.held.clear()
         self._marks.clear()
         self._shared.clear()
 
     def rewind(self, id: str) -> Iterator[Event]:
         """Drop a message and all later ones."""
         later = set()
-        for each in reversed(self._held) if id in self._held else ():
+        for each in reversed(self.held) if id in self.held else ():
             later.add(each)
             if each == id:
                 break
@@ -45,9 +42,9 @@ class History:
 
     def remove(self, ids: set[str]) -> Iterator[Event]:
         """Removing the newest messages is a rewind. Removing earlier ones is a trim."""
-        ids = {id for id in ids if id in self._held}
+        ids = {id for id in ids if id in self.held}
         start = None
-        while self._held and (id := next(reversed(self._held))) in ids and id not in self._shared:
+        while self.held and (id := next(reversed(self.held))) in ids and id not in self._shared:
             self._forget(start := id)
             ids.remove(id)
         if start is not None:
@@ -59,6 +56,6 @@ class History:
             yield Trim("Old messages dropped", nodes=nodes, messages=bool(lost & self._shared))
 
     def _forget(self, id: str) -> int:
-        mark = self._held.pop(id)
+        mark = self.held.pop(id)
         self._marks[mark] -= 1
         return mark

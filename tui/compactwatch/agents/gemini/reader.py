@@ -93,7 +93,7 @@ class GeminiReader(Reader):
             yield Facts(title=title)
         if type(changes.get("messages")) is list:
             messages = mappings(changes["messages"])
-            known = set(self._history)
+            known = set(self._history.held)
             for message in messages:
                 if (id := string(message.get("id"))) not in known or _is_context(message):
                     yield from self._message(message, alone=False)
@@ -122,7 +122,7 @@ class GeminiReader(Reader):
 
     def _message(self, message: Record, alone: bool = True) -> list[Event]:
         kind, id, time = message.get("type"), string(message.get("id")), when(message.get("timestamp"))
-        if kind == "gemini" and id == self._reply.id and id in self._history:
+        if kind == "gemini" and id == self._reply.id and id in self._history.held:
             return self._replied(message, time)
         content = parts.of(message.get("content"))
         words = parts.text(content)
@@ -130,9 +130,9 @@ class GeminiReader(Reader):
             return list(self._notice(words, kind == "error", time))
         if kind == "user" and words.startswith(instructions.SESSION_CONTEXT):
             return list(self._session_context(words))
-        if kind not in ("user", "gemini") or id in self._history:
+        if kind not in ("user", "gemini") or id in self._history.held:
             return []
-        events = self._new(message, content, words, time)
+        events = self._new(message, id, content, words, time)
         if id:
             compacts = bool(words) and Compaction in map(type, events)
             typed = kind == "user" and words and any(map(_may_give_rules, events))
@@ -140,10 +140,12 @@ class GeminiReader(Reader):
             events.append(make(Node, (id,)))
         return events
 
-    def _new(self, message: Record, content: list[Record], words: str, time: Time) -> list[Event]:
+    def _new(self, message: Record, id: str, content: list[Record], words: str, time: Time) -> list[Event]:
         restarted, self._restarted = self._restarted, False
         first, self._first = self._first, None
-        id, by_user = string(message.get("id")), message.get("type") == "user"
+        by_user = message.get("type") == "user"
+        if by_user and not words and not (restarted or self._copying):  # the commonest, by far
+            return self._reply.results(content, time)
         if by_user and restarted and parts.is_snapshot(words):
             return self._compaction(Message(Kind.SUMMARY, words, time=time))
         if first and words == _ACKNOWLEDGEMENT and "model" not in message:  # it was a summary after all

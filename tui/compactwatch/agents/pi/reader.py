@@ -33,6 +33,7 @@ _OVERFLOW = (
     r"(?i)context[ _](length|window|size)|(prompt|input|request)( is)?[ _]too[ _](long|large)"
     r"|maximum (prompt length|number of (input )?tokens)|token limit|reduce the length of the messages"
 )
+_WORKING = Activity.WORKING  # quicker to look up
 _SKILL_CLOSING = "\n</skill>"
 
 
@@ -55,17 +56,20 @@ class PiReader(Reader):
         kind = record.get("type")
         if kind == "session":
             return list(self._header(record))
-        events = self._branch(record)
-        time = when(record.get("timestamp"))
+        events, time = self._branch(record), record.get("timestamp")
+        if type(time) is not str:
+            time = when(time)
         if kind == "message":
             self._message(record, time, events)
         else:
             events += self._other(kind, record, time)
-        if id := string(record.get("id")):
+        if type(id := record.get("id")) is str and id:
             self._tip = id
             if not self._instructed and self.path:
                 self._uninstructed.add(id)
-        events.append(make(Node, (id or f"#{self._index}",)))
+        else:
+            id = f"#{self._index}"
+        events.append(make(Node, (id,)))
         return events
 
     def _header(self, record: Record) -> Iterator[Event]:
@@ -107,7 +111,7 @@ class PiReader(Reader):
             events.append(chat.result(message.get("toolCallId"), text_of(content), failed, time))
         elif role == "user":
             events += self._user(message, time)
-            events.append(Activity.WORKING)
+            events.append(_WORKING)
         elif role == "bashExecution":
             kind = Kind.NOTICE if message.get("excludeFromContext") else Kind.INJECTED
             text = f"{string(message.get('command'))}\n{string(message.get('output'))}"
@@ -151,7 +155,7 @@ class PiReader(Reader):
         if stop in ("stop", "length"):
             events += (TurnEnd(), Activity.IDLE)
         elif self._working:  # also after a retry, or an extension's prompt
-            events.append(Activity.WORKING)
+            events.append(_WORKING)
 
     def _usage(self, usage: Record) -> Usage:
         output = count(usage.get("output"))

@@ -9,7 +9,7 @@ from compactwatch.rules.find.clauses import Sentence, matches, read, wording_of
 from compactwatch.rules.find.found import Found, Quotable, distinct, with_antecedent
 from compactwatch.rules.find.headings import Topic, carried, topic_of
 from compactwatch.rules.find.pasted import prose
-from compactwatch.rules.find.sentences import Span, as_lines, line_ends, sentences, unwrap
+from compactwatch.rules.find.sentences import MAX_SENTENCE, Span, as_lines, line_ends, sentences, unwrap
 from compactwatch.rules.find.table import Patterns, vocabulary, without_filler
 from compactwatch.rules.find.voices import Prose, Voice
 from compactwatch.rules.language.patterns import pattern
@@ -17,6 +17,7 @@ from compactwatch.rules.language.words import mask
 
 _SHORT = 2000  # characters; in a longer message it pays to set the pastes aside first
 _COMMAND = pattern(r"/[a-z][\w:-]* (?=[A-Z])")  # the operator's own, before its arguments
+_WORD = pattern(r"\w\w")
 _TAGS = (", ok?", ", okay?", ", yeah?", " please?")
 
 _FIRM = Patterns("firm")
@@ -73,6 +74,15 @@ def is_question(sentence: Sentence) -> bool:
     return asks and not _POLITE.match(sentence.wording)
 
 
+def _has_no_rule(text: str) -> bool:
+    """Whether it has sentences, and none is worth reading. False if that isn't quick to tell."""
+    return (
+        len(text) <= MAX_SENTENCE
+        and bool(_WORD.search(text))
+        and not _WORTH_READING.may_match(vocabulary(text))
+    )
+
+
 class _Reader:
     """Reads a message's prose in order, since a lead-in such as "Ground rules:" governs what follows it."""
 
@@ -87,6 +97,9 @@ class _Reader:
         if part.kind != "item" and not self._heads_lines:
             self._lead = ""
         lead, doubted = self._lead, False
+        if not lead and _has_no_rule(source.text):
+            self._last, self._heads_lines = [], False
+            return
         masked = as_lines(mask(unwrap(source.text, typed=True)))
         if command := _COMMAND.match(masked):
             masked = " " * command.end() + masked[command.end() :]

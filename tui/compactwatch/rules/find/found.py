@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ _OPENER = pattern(
 # Signs stay where they change the meaning: -f and --force, C and C++, < and >, 1.5 and 15.
 _TERM = pattern(r"(?<![\w-])--?\w+|\w+(?:[./]\w+)*[+#%]*|[<>≤≥=]+")
 _LITERAL = pattern(r"^--?[A-Za-z]|^\.\w|/|^\*$|\*\.")
+_SIGN_OF_LITERAL = pattern(r"[-/*]|\.\S")
 _POINTS_BACK = Patterns("points_back")
 
 
@@ -37,6 +38,7 @@ class Found(NamedTuple):
     """False for a suggestion: a guess, which is shown but raises no alarm and is never sent as a rule."""
 
 
+@lru_cache(maxsize=16_384)
 def rule_key(text: str) -> str:
     """A normal form that is equal for repeats of one rule."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
@@ -53,6 +55,8 @@ def rule_key(text: str) -> str:
 
 def literals(text: str) -> list[str]:
     """The flags, paths and globs in a text, in which every sign and the letter case count."""
+    if not _SIGN_OF_LITERAL.search(text):
+        return []
     words = (word.replace("**`", "").replace("`**", "").strip("`\"'“”(),;:!?") for word in text.split())
     words = (word.rstrip(".").strip("`\"'“”)") for word in words)
     return [bare for word in words if _LITERAL.search(bare := word.rstrip("/") or word) and bare != "w/o"]

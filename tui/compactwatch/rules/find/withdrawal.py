@@ -4,7 +4,6 @@ A rule that is wrongly withdrawn is no longer watched, so every doubt leaves it 
 """
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from compactwatch.rules.find.chat import find_in_chat, is_question
@@ -34,7 +33,6 @@ _CHANGES = Patterns("changes")
 _HESITATES = Patterns("hesitates")
 _AFTERTHOUGHT = Patterns("afterthought")
 _OPPOSITE = {"always": "never", "never": "always"}
-_key = lru_cache(maxsize=4096)(rule_key)
 _REJECTS = pattern(r" (?:instead of|rather than|, not) ")
 # Choosing one of these ends the choice of another.
 _ALTERNATIVES = (
@@ -81,7 +79,7 @@ def _reversed(message: str, standing: Sequence[str]) -> set[int]:
         return set()
     keys = (rule_key(rule.text).partition(" ") for rule in find_in_chat(message) if rule.firm)
     opposites = {f"{_OPPOSITE[first]} {rest}" for first, _, rest in keys if first in _OPPOSITE}
-    return {at for at, rule in enumerate(standing) if _key(rule) in opposites} if opposites else set()
+    return {at for at, key in enumerate(map(rule_key, standing)) if key in opposites} if opposites else set()
 
 
 def _may_withdraw(message: str) -> bool:

@@ -26,17 +26,19 @@ _FAVOUR = {"rules": 0.5, "messages": 0.3, "code": -100.0}
 _LONG_WORD = pattern(r"(?<![\w`./-])[a-z]{5,30}(?![\w`/-]|\.\w)")
 _CUE_WORDS = word_set("always never before without unless should instead")
 _WORD = re.compile(r"\w+(?:\+\+|#)?|[<>≤≥](?==? ?\d)")
-_SIGN_OF_WORD = re.compile("[+#<>]")
-_BLANKS = "".join(each if each.isalnum() or each == "_" else " " for each in map(chr, range(128)))
+_SIGN_OF_WORD = re.compile("[+#<>≤≥]")
+_WIDE_SIGN = pattern(r"[^\0-\x7f\w]")
+_BLANKS = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "_" else 32 for code in range(256))
 
 
 @lru_cache(maxsize=8192)
 def plain(text: str) -> str:
     """Words alone, so that case, wrapping and Markdown don't hide a copy."""
     text = text.lower().replace("'", "").replace("’", "")
-    if text.isascii() and not _SIGN_OF_WORD.search(text):
-        return " ".join(text.translate(_BLANKS).split())  # the same, in a fifth of the time
-    return " ".join(_WORD.findall(text))
+    if _SIGN_OF_WORD.search(text):
+        return " ".join(_WORD.findall(text))
+    text = text if text.isascii() else _WIDE_SIGN.sub(" ", text)
+    return b" ".join(text.encode().translate(_BLANKS).split()).decode()  # the same, in a third of the time
 
 
 @lru_cache(maxsize=8192)
