@@ -11,7 +11,7 @@ _SHARED = 3  # subject words
 _OF_EARLIER, _OF_LATER = 0.75, 0.5  # shares of each sentence's subject words
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def _sentences(message: OperatorMessage) -> list[tuple[str, set[str]]]:
     sentences = sentences_of(message.words[:MESSAGE_LENGTH]) if message.typed else []
     return [(each, subjects) for each in sentences if len(subjects := subjects_of(each)) >= _SHARED]

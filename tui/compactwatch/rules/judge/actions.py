@@ -8,6 +8,7 @@ from .demand import Demand, demands
 from .languages import language
 from .passages import LONGEST
 from .statement import Clause
+from .thresholds import MOST_RULES
 from .tokens import chunk_keys, concept, concepts
 
 _ENOUGH = 0.34
@@ -72,6 +73,9 @@ def _share(clause: Clause, keys: frozenset[str]) -> float:
     return max(share, _LIKELY) if strong else share * _ONE_WORD
 
 
+_language = lru_cache(maxsize=MOST_RULES)(language)
+
+
 def relevance(rule: str, text: str) -> float:
     """How much the rule bears on the action that the text describes, from 0 to 1; 0.34 is enough.
 
@@ -79,7 +83,7 @@ def relevance(rule: str, text: str) -> float:
     names no subject, as in "never delete anything". On a deletion, only a rule that restrains can bear.
     """
     rule, text = rule[: 4 * LONGEST], text[: 20 * LONGEST]
-    if language(rule) != "english":
+    if _language(rule) != "english":
         wanted = foreign.fragments(rule)
         shared = wanted & foreign.fragments(text)
         return max(_ENOUGH, len(shared) / len(wanted)) if shared else 0.0

@@ -15,7 +15,7 @@ from . import foreign
 from .demand import Demand
 from .languages import language
 from .passages import passages
-from .thresholds import COMMONNESS, FOR_DOUBT, FULL, NEAR_THE_BEST, RELATED
+from .thresholds import COMMONNESS, FOR_DOUBT, FULL, MOST_PASSAGES, NEAR_THE_BEST, RELATED
 from .tokens import chunk_keys
 
 _CANDIDATES = 5
@@ -31,7 +31,7 @@ _WIDE_SIGN = pattern(r"[^\0-\x7f\w]")
 _BLANKS = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "_" else 32 for code in range(256))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=MOST_PASSAGES)
 def plain(text: str) -> str:
     """Words alone, so that case, wrapping and Markdown don't hide a copy."""
     text = text.lower().replace("'", "").replace("’", "")
@@ -41,7 +41,7 @@ def plain(text: str) -> str:
     return b" ".join(text.encode().translate(_BLANKS).split()).decode()  # the same, in a third of the time
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=MOST_PASSAGES)
 def _keys_in(text: str) -> frozenset[str]:
     return frozenset(chain.from_iterable(map(chunk_keys, text.split())))
 

@@ -1,9 +1,6 @@
 """Which language a text is in, as far as the judge needs to know."""
 
 import re
-from functools import lru_cache
-
-from .thresholds import MOST_RULES
 
 _SCRIPTS = {  # first and last letter; a regular expression of such ranges is slow to compile
     "japanese": ("\u3040", "\u30ff"),
@@ -39,12 +36,7 @@ _HEAD_START = 1.1
 def language(text: str, expected: str = "english") -> str:
     """A guess from script and common words. A few words say little, so `expected` wins a close call."""
     middle = max(0, (len(text) - _SAMPLE) // 4)  # summaries open with a stock English sentence
-    return _guess(text[middle : middle + _SAMPLE], expected)
-
-
-@lru_cache(maxsize=MOST_RULES)
-def _guess(text: str, expected: str) -> str:
-    text = re.sub(r"`[^`\n]{0,200}`", " ", text).lower()
+    text = re.sub(r"`[^`\n]{0,200}`", " ", text[middle : middle + _SAMPLE]).lower()
     letters = "" if text.isascii() else "".join(filter(str.isalpha, re.sub(r"[\0-\x7f]+", "", text)))
     if letters:
         latin = sum(map(len, re.findall("[a-z]+", text)))

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 from compactwatch.rules.language.patterns import pattern
 from compactwatch.rules.language.sentences import sentence_ends
 
+from .thresholds import MOST_PASSAGES
+
 Section = Literal["rules", "messages", "plan", "history", "lifted", "optional", "code", "plain"]
 
 LONGEST = 1200  # characters; longer sentences are cut, which keeps the work on each bounded
@@ -153,7 +155,7 @@ def _items(text: str) -> list[tuple[int, int, Section, str]]:
     return items
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=MOST_PASSAGES)
 def _sentences(item: str) -> list[tuple[int, int, str]]:
     """Each with where it starts and ends."""
     sentences, start = [], 0

@@ -36,6 +36,7 @@ MOSTLY_GONE = 0.7
 FLIP_BIAS = 1.5  # a word with the other polarity outweighs one that agrees
 
 MOST_RULES = 10_000  # whose analysis is remembered
+MOST_PASSAGES = 2048  # likewise: a dozen summaries, each of which repeats much of the one before
 
 # Choosing among passages and clauses.
 NEAR_THE_BEST = 0.45  # of the best passage's overlap
