@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from agents import pi_records as pi
 from compactwatch.audit.quotation import Quoting
 from compactwatch.reports.diff import compare
 from support.sessions import ClaudeLog, alerts, append, audited, compaction, reply, reported, user
@@ -229,3 +230,15 @@ def test_scanning_the_last_cycle_in_pieces_finds_what_one_scan_does(path):
     for each in (audit, audited(path)):
         assert [repeat.earlier.text for repeat in each.repeats(0)] == [rule, BOARD]
         assert [finding.verdict for finding in each.now()] == ["resent"]
+
+
+def test_a_message_of_unknown_fate_is_looked_at_again_only_when_the_file_tells(path):
+    def unsure(summary):
+        return pi.compaction("", summary=summary), pi.reply()
+
+    records = [pi.user(BOARD), pi.user(OWNER), *unsure("Work goes on."), *unsure("And on.")]
+    assert states(pi.write(path, *records)) == [("unknown", None)] * 2
+    assert audited(path).compaction(1).messages == []
+    records += unsure(quoting(OWNER))
+    assert states(pi.write(path, *records)) == [("unknown", None), ("quoted", None)]
+    assert states(pi.write(path, *records, pi.compaction())) == [("dropped", 4)] * 2

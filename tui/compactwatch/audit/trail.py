@@ -22,6 +22,7 @@ from compactwatch.text import moment
 Findings = dict[OperatorMessage, MessageFinding]
 
 _FOLLOWED = 4000  # characters of a message; no summary quotes more
+_MISSING = ("dropped", "unknown")
 _entry = attrgetter("entry")
 
 
@@ -36,8 +37,8 @@ class Trail:
         # These are about the compactions that another has followed, which can no longer change.
         self._closed: list[list[MessageFinding]] = []
         self._latest: Findings = {}
-        self._unknown: list[OperatorMessage] = []  # they wait for a summary that can be read
-        self._dropped: dict[Run, OperatorMessage] = {}  # by their first and last words, should they come back
+        self._unknown: set[OperatorMessage] = set()  # they wait for a compaction that tells
+        self._missing: dict[Run, OperatorMessage] = {}  # by their first and last words, should they come back
         # And these spare work.
         self._last: tuple[object, list[MessageFinding]] = None, []
         self._dated: dict[str, list[OperatorMessage]] = {}
@@ -115,20 +116,18 @@ class Trail:
         self._closed.append(findings)
         for each in findings:
             self._latest[each.message] = each
-            if each.state == "dropped" and (runs := runs_of(words_of(_ends(each.message.words)))):
-                self._dropped[runs[0]] = self._dropped[runs[-1]] = each.message
-        waiting = (each for each in self._unknown if self._latest[each].state == "unknown")
-        new = (each.message for each in findings if each.state == "unknown")
-        self._unknown = list(dict.fromkeys([*waiting, *new]))
+            (self._unknown.add if each.state == "unknown" else self._unknown.discard)(each.message)
+            if each.state in _MISSING and (runs := runs_of(words_of(_ends(each.message.words)))):
+                self._missing[runs[0]] = self._missing[runs[-1]] = each.message
 
     def _had_before(self, request: FirstRequest) -> set[OperatorMessage]:
-        """The messages that the model had or may have had, and dropped ones that the summary brings back."""
+        """Those that the model had, whose fate shows only now, or that the summary brings back."""
         number, summary = request.cycle.number, request.summary
         before = self._closed[-1] if number else []
-        had = {each.message for each in before if each.state not in ("dropped", "unknown")}
+        had = {each.message for each in before if each.state not in _MISSING}
         had.update(self.within(Cycle(self._session, number - 1).span))
-        had.update(self._unknown if request.readable else ())
-        back = (self._dropped[run] for run in self._dropped.keys() & summary.runs.keys()) if number else ()
+        had.update(self._unknown if request.readable and not request.boundary.event.keep_unknown else ())
+        back = {self._missing[run] for run in summary.runs.keys() & self._missing.keys()} if number else ()
         return had | {each for each in back if summary.state_of(each.words) == "quoted"}
 
     def _follow(self, request: FirstRequest) -> list[MessageFinding]:
