@@ -132,13 +132,13 @@ class Quoting:
         return (each for each in sentences if (words := words_of(each)) and not self._has(words, alone))
 
     def _has(self, words: list[str], alone: bool) -> bool:
-        wording = f" {' '.join(words)} "
-        at = first = self._normal.find(wording)
+        wording, known = f" {' '.join(words)} ", self.runs if len(words) >= _RUN else {}
+        may_be_here = len(words) < _RUN or (tuple(words[:_RUN]) in known and tuple(words[-_RUN:]) in known)
+        at = first = self._normal.find(wording) if may_be_here else -1
         while at >= 0 and self._normal.endswith(_NEGATIONS, 0, at):
             at = self._normal.find(wording, at + 1)
         if first >= 0:
             return at >= 0 and (not alone or tuple(words) in self._items)
-        known = self.runs
         start = next((known[run] - at for at, run in enumerate(runs_of(words)) if run in known), -1)
         there = self._words[start : start + len(words)] if start >= 0 else []
         return len(there) == len(words) and all(map(_is_same_word, words, there))

@@ -78,12 +78,14 @@ def _is_sibling(rule: Demand, said: Statement) -> bool:
     A summary that copies every other word does not swap the one that matters for a synonym.
     """
     ours, theirs = rule.statement.tokens, said.tokens
-    if not (ours and theirs) or ours[0].word != theirs[0].word:
+    start, end = 0, 0
+    for one, other in zip(ours, theirs, strict=False):
+        if one.word != other.word:
+            break
+        start += 1
+    if not start:
         return False
     shorter = min(len(ours), len(theirs))
-    start, end = 0, 0
-    while start < shorter and ours[start].word == theirs[start].word:
-        start += 1
     while start + end < shorter and ours[-1 - end].word == theirs[-1 - end].word:
         end += 1
     old, new = ours[start : len(ours) - end], theirs[start : len(theirs) - end]

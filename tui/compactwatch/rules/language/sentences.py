@@ -12,13 +12,11 @@ def sentence_ends(text: str) -> Iterator[int]:
     """The position after each sentence, the last of which is the text's end. A line end is one too."""
     start = 0
     for end in _END.finditer(text):
-        before = text[max(start, end.start() - 8) : end.start()]
-        goes_on = end[0] == "." and (
-            _ABBREVIATION.search(before)
-            or (before.endswith("etc") and text[end.end() : end.end() + 2].islower())
-        )
-        if not goes_on:
-            start = end.end()
-            yield start
+        at, stop = end.span()
+        if end[0] == ".":
+            before = text[max(start, at - 8) : at]
+            if _ABBREVIATION.search(before) or (before.endswith("etc") and text[stop : stop + 2].islower()):
+                continue
+        yield (start := stop)
     if start < len(text):
         yield len(text)
