@@ -1,6 +1,7 @@
 """Time the audit on sessions that are dense in rules and compactions: python benchmarks/dense.py [AGENT ...]
 
-Figures are CPU time, the least of three runs, as multiples of a `json.loads` loop over the same file.
+Figures are CPU time, the least of five runs, as multiples of a `json.loads` loop over the same file.
+A second table has the wall time of `report` on sessions with few rules.
 """
 
 import argparse
@@ -26,17 +27,41 @@ from compactwatch.config.settings import Settings
 OURS = str(Path(sys.executable).with_name("compactwatch"))
 LOOP = "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)"
 HOOKS = {"claude-code": "PreToolUse", "codex": "PreToolUse", "gemini": "BeforeTool"}
-RUNS = 3
+PEERS = {  # each with where it looks for sessions
+    "claude-code": ("ccusage", ".claude/projects/shop/session.jsonl"),
+    "codex": ("ccusage-codex", ".codex/sessions/2026/06/01/rollout-session.jsonl"),
+}
+RUNS = 5
 
 
-def cpu(argv: list[str], stdin: str = "", before: Callable[[], object] = lambda: None) -> float:
+def children_cpu() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def timed(
+    argv: list[str],
+    stdin: str = "",
+    before: Callable[[], object] = lambda: None,
+    clock: Callable[[], float] = children_cpu,
+) -> float:
+    os.sync()  # or writing out a new file slows the first program
     times = []
     for _ in range(RUNS):
         before()
-        start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        start = clock()
         subprocess.run(argv, input=stdin.encode(), stdout=subprocess.DEVNULL, check=True)
-        times.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start)
+        times.append(clock() - start)
     return min(times)
+
+
+def peer(agent: str, path: Path, home: Path) -> float | None:
+    """Its report of tokens and cost, if it is installed."""
+    if agent not in PEERS or not shutil.which(PEERS[agent][0]):
+        return None
+    program, place = PEERS[agent]
+    (home / place).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(path, home / place)
+    return timed([program, "session", "--offline", "--json"])
 
 
 def hook(agent: str, path: Path, home: Path) -> tuple[float, float, float]:
@@ -57,9 +82,14 @@ def hook(agent: str, path: Path, home: Path) -> tuple[float, float, float]:
         with path.open("a") as file:
             file.writelines(json.dumps(each) + "\n" for each in writer.records)
         writer.records.clear()
+        forget(".local")  # that it has recited the rules for this call
 
-    cold = cpu(argv, payload, lambda: shutil.rmtree(home / ".cache", ignore_errors=True))
-    return cold, cpu(argv, payload, lambda: append(False)), cpu(argv, payload, lambda: append(True))
+    def forget(*folders: str) -> None:
+        for each in folders:
+            shutil.rmtree(home / each, ignore_errors=True)
+
+    cold = timed(argv, payload, lambda: forget(".cache", ".local"))
+    return cold, timed(argv, payload, lambda: append(False)), timed(argv, payload, lambda: append(True))
 
 
 def dismissal(path: Path) -> float:
@@ -80,11 +110,22 @@ def measure(agent: str, compactions: int, home: Path) -> str:
         write(agent, compactions // 10, home / "small.jsonl"),
         write(agent, compactions, home / "large.jsonl"),
     )
-    unit, report = cpu([sys.executable, "-c", LOOP, str(large)]), cpu([OURS, "report", str(large), "--json"])
+    unit, report = (
+        timed([sys.executable, "-c", LOOP, str(large)]),
+        timed([OURS, "report", str(large), "--json"]),
+    )
     cells = [agent, f"{large.stat().st_size / 1e6:.0f} MB", f"{unit:.2f} s", f"{report / unit:.1f}×"]
-    cells.append(f"{report / cpu([OURS, 'report', str(small), '--json']):.1f} times")
+    cells.append(f"{theirs / unit:.1f}×" if (theirs := peer(agent, large, home)) else "")
+    cells.append(f"{report / timed([OURS, 'report', str(small), '--json']):.1f} times")
     cells += [f"{each / unit:.2f}×" for each in hook(agent, large, home)] if agent in HOOKS else [""] * 3
     return f"| {' | '.join(cells)} | {dismissal(large) * 1000:.0f} ms |"
+
+
+def measure_few_rules(agent: str, compactions: int, home: Path) -> str:
+    path = write(agent, compactions, home / "large.jsonl", few_rules=True)
+    unit = timed([sys.executable, "-c", LOOP, str(path)], clock=time.perf_counter)
+    report = timed([OURS, "report", str(path), "--json"], clock=time.perf_counter)
+    return f"| {agent} | {path.stat().st_size / 1e6:.0f} MB | {unit:.2f} s | {report / unit:.1f}× |"
 
 
 def main() -> None:
@@ -93,14 +134,17 @@ def main() -> None:
     parser.add_argument("--compactions", type=int, default=100)
     arguments = parser.parse_args()
     compileall.compile_dir(Path(compactwatch.__file__).parent, quiet=1)
-    heads = "Agent", "Size", "Loop", "`report --json`", "Against a tenth of the data", "Hook, cold"
-    print(f"| {' | '.join(heads)} | After a call | After a prompt | One dismissal |\n{'|---' * 9}|")
+    heads = "Agent", "Size", "Loop", "`report --json`", "ccusage", "Against a tenth of the data", "Hook, cold"
+    print(f"| {' | '.join(heads)} | After a call | After a prompt | One dismissal |\n{'|---' * 10}|")
     with tempfile.TemporaryDirectory() as home:
         path = os.environ["PATH"]
         os.environ.clear()
         os.environ.update(HOME=home, PATH=path, LANG="C.UTF-8")
         for agent in arguments.agents or WRITERS:
             print(measure(agent, arguments.compactions, Path(home)), flush=True)
+        print(f"\n| Agent | Size | Loop | `report --json`, few rules |\n{'|---' * 4}|")
+        for agent in arguments.agents or WRITERS:
+            print(measure_few_rules(agent, arguments.compactions, Path(home)), flush=True)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 Each cycle has about 1 MB, 20 prompts and 5 new rules. A summary quotes most of its cycle's prompts and
 some of the newest rules. All text is made here, and the same arguments give the same bytes.
+With --few-rules there are 7 rules in all, and a cycle is as long as in make_session.py.
 """
 
 import argparse
@@ -18,6 +19,7 @@ Json = dict[str, Any]
 
 CWD = "/home/dev/shop"
 TURNS, CALLS, RULES = 20, 6, 5  # turns in a cycle, calls in a turn, new rules in a cycle
+FEW_RULES, MORE_CALLS = 7, 15
 
 AREAS = """billing auth search export cart invoice ledger profile upload webhook scheduler mailer gateway
     report audit session tenant catalog pricing shipping refund payroll inventory checkout
@@ -62,13 +64,15 @@ COMMANDS = ["pytest -q tests/{0}", "git diff --stat", "grep -rn {1} src/{0}", "s
 class Writer:
     """The story, which subclasses write in their agent's records."""
 
-    def __init__(self) -> None:
+    def __init__(self, few_rules: bool = False) -> None:
         self.random = random.Random(1)
         self.records: list[Json] = []
         self.tokens = 20_000
         self._time = datetime(2026, 6, 1, tzinfo=UTC)
         self._unsaid = [form.format(*names) for form, *names in product(RULE_FORMS, AREAS, PARTS)]
         self.random.shuffle(self._unsaid)
+        self._unsaid = self._unsaid[:FEW_RULES] if few_rules else self._unsaid
+        self._calls = MORE_CALLS if few_rules else CALLS
         self._said: list[str] = []
 
     def story(self, compactions: int) -> Iterator[Json]:
@@ -87,8 +91,8 @@ class Writer:
             self._said.append(self._unsaid.pop())
             prompt += f"\n\n{self._said[-1]}"
         self.prompt(prompt)
-        for _ in range(CALLS):
-            self.tokens += 1100
+        for _ in range(self._calls):
+            self.tokens += 1100 * CALLS // self._calls
             code = (self._fill(["    {0}_{1} = load({2}.{3}, limit={4})"]) for _ in range(8))
             output = "\n".join([*code] * self.random.choice((1, 2, 4, 20)))
             self.call(self._fill(COMMANDS), output)
@@ -359,9 +363,9 @@ WRITERS = {
 }
 
 
-def write(agent: str, compactions: int, path: Path) -> Path:
+def write(agent: str, compactions: int, path: Path, few_rules: bool = False) -> Path:
     with path.open("w", encoding="utf-8") as file:
-        for record in WRITERS[agent]().story(compactions):
+        for record in WRITERS[agent](few_rules).story(compactions):
             print(json.dumps(record, separators=(",", ":")), file=file)
     return path
 
@@ -371,5 +375,6 @@ if __name__ == "__main__":
     parser.add_argument("agent", choices=WRITERS)
     parser.add_argument("compactions", type=int)
     parser.add_argument("out", type=Path)
+    parser.add_argument("--few-rules", action="store_true")
     arguments = parser.parse_args()
-    write(arguments.agent, arguments.compactions, arguments.out)
+    write(arguments.agent, arguments.compactions, arguments.out, arguments.few_rules)
