@@ -95,6 +95,12 @@ def test_compress_fast_is_a_trim(session):
     assert triggers(feed) == [] and feed.session.trimmed == {"call"}
 
 
+def test_a_status_written_as_text_is_still_a_compaction(session):
+    assert verdicts(session(user(OTHER), reply(), compression("manual", status="1"), reply())) == {
+        OTHER: "lost"
+    }
+
+
 def test_failures_are_no_compactions(session):
     failed = system(
         "slash_command", rawCommand="/compress", outputHistoryItems=[{"type": "error", "text": "No model"}]

@@ -151,7 +151,7 @@ class QwenReader(Reader):
                     yield Failure(string(item.get("text")) or "Qwen Code kept the history as it was")
 
     def _compression(self, info: Record, history: object, time: Time) -> Iterator[Event]:
-        if info.get("compressionStatus") not in (None, _DONE):
+        if (status := info.get("compressionStatus")) is not None and count(status) != _DONE:
             yield Failure("Qwen Code kept the history as it was")
             return
         messages = [(string(each.get("role")), parts.of(each.get("parts"))) for each in mappings(history)]

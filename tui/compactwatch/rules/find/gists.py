@@ -100,7 +100,7 @@ def _rule_gist(rule: str) -> Gist:
 
 
 class RuleIndex:
-    """The standing rules by their terms, so that a clause is compared only with those that it mentions."""
+    """The standing rules. Their gists are worked out only if a message may withdraw one."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts = texts
