@@ -6,6 +6,7 @@ from compactwatch.agents.fields import (
     call_text,
     count,
     decoded,
+    items,
     mapping,
     mappings,
     string,
@@ -34,15 +35,15 @@ def reply(
     if type(content) is str:
         return [Message(_ASSISTANT, content, time=time)] if content.strip() else []
     messages = []
-    for block in content if type(content) is list else ():
+    for block in items(content):
         if type(block) is not dict:
             continue
         if block.get("type") in call_types:
             arguments = block["input"] if "input" in block else block.get("arguments")
             messages.append(call(block.get("name"), block.get("id"), arguments, time))
-        elif type(text := block.get("text")) is str and text and not text.isspace():
+        elif (text := string(block.get("text"))) and not text.isspace():
             messages.append(make(Message, (_ASSISTANT, text, "", "", None, time, False)))
-        elif type(text := block.get("thinking")) is str and text:
+        elif text := string(block.get("thinking")):
             messages.append(make(Message, (_THINKING, text, "", "", None, time, False)))
     return messages
 
@@ -58,7 +59,7 @@ def function_calls(message: Record, time: Time) -> list[Message]:
 def results(content: object, time: Time) -> list[Message]:
     """The Anthropic tool results in a user message."""
     messages = []
-    for block in content if type(content) is list else ():
+    for block in items(content):
         if type(block) is dict and block.get("type") == "tool_result":
             text = text_of(block.get("content"))
             messages.append(result(block.get("tool_use_id"), text, block.get("is_error"), time))

@@ -53,9 +53,7 @@ def strings(value: object) -> list[str]:
 
 def count(value: object) -> int:
     """A number of tokens, or 0."""
-    if type(value) is int:
-        return value if 0 < value < _MAX_COUNT else 0
-    if type(value) is float:
+    if type(value) is int or type(value) is float:
         return int(value) if 0 < value < _MAX_COUNT else 0
     if type(value) is str:
         with suppress(ValueError):
@@ -71,17 +69,8 @@ def text_of(content: object) -> str:
     """The text of a message's content, be that a string or a list of blocks."""
     if type(content) is str:
         return content
-    if type(content) is not list:
-        return ""
-    if (
-        len(content) == 1
-        and type(only := content[0]) is dict
-        and type(text := only.get("text")) is str
-        and text
-    ):
-        return text
     parts = []
-    for block in content:
+    for block in items(content):
         if type(block) is str:
             parts.append(block)
         elif type(block) is dict:

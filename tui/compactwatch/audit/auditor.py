@@ -247,8 +247,7 @@ class _RequestJudge:
             return _resent(finding, _where(session, holder, boundary), said_again=said_again)
         if verdict != "kept" and holder is None and rule.told_at > boundary.step:
             return untold(rule)._replace(in_summary=verdict, evidence=evidence)
-        may_be_unknown = rule.instructions or boundary.event.keep_unknown
-        if may_be_unknown and verdict not in ("kept", "contradicted") and (why := self._why_unknown(rule)):
+        if verdict not in ("kept", "contradicted") and (why := self._why_unknown(rule)):
             return finding._replace(verdict="unknown", reason=why)
         return finding
 

@@ -106,8 +106,11 @@ class Quoting:
 
         One is not partly quoted for having words in common with another that is quoted.
         """
-        if len(distinct := list(dict.fromkeys(texts))) < len(texts):  # "ok, commit" is said again and again
-            return list(map(dict(zip(distinct, self.states_of(distinct), strict=True)).__getitem__, texts))
+        distinct = list(dict.fromkeys(texts))  # "ok, commit" is said again and again
+        states = dict(zip(distinct, self._states(distinct), strict=True))
+        return [states[each] for each in texts]
+
+    def _states(self, texts: list[str]) -> list[State]:
         known, wordings = self.runs if texts else {}, [words_of(each) for each in texts]
         shared = [_among(runs_of(each), known) for each in wordings]
         quoted = list(map(self._quotes, texts, wordings, shared))

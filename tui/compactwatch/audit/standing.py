@@ -228,13 +228,14 @@ def _with_message(known: _Known, message: Message) -> _Known | None:
         return None
     if message.kind is not Kind.USER:
         return known
+    from compactwatch.audit.answers import key_of
     from compactwatch.audit.credentials import shows_credential
-    from compactwatch.rules.find import find_in_chat, retracts, rule_key, withdrawn
+    from compactwatch.rules.find import find_in_chat, retracts, withdrawn
 
     _load_patterns()
     if known.withdrawable and (retracts(message.text) or withdrawn(message.text, known.withdrawable)):
         return None
-    found = {rule_key(each.text) or each.text: each for each in find_in_chat(message.text)}
+    found = {key_of(each.text): each for each in find_in_chat(message.text)}
     if found and (len(known.keys) > _MOST_RULES or not found.keys().isdisjoint(known.keys)):
         return None
     rows: list[Row] = [

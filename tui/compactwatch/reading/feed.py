@@ -23,15 +23,14 @@ _TAIL_BYTES = (
     3_000_000,
     24_000_000,
 )  # tried in turn: the first for two turns, the others for a size
-_AT_A_TIME, _BATCH_RECORDS, _BATCH_BYTES = 8, 64, 256 * 1024
+_BATCH_RECORDS, _BATCH_BYTES = 64, 256 * 1024
 _TOKENIZED = 1_500_000  # tokens; more than any window, and past it length will do
 _JUST_NOW, _LONG_AGO = 60, 24 * 3600  # seconds
 _TOOL_ENTRIES = (bytes([Kind.CALL]), bytes([Kind.RESULT]))
 BAD_RECORD = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
-Outcome = tuple[
-    int, int, list[Brief] | Unreadable
-]  # a record's place and line, and its events or why it has none
+# A record's place and line, and its events or why it has none
+Outcome = tuple[int, int, list[Brief] | Unreadable]
 
 
 class Feed:
@@ -181,17 +180,15 @@ class Feed:
     def batches(self, items: Iterable[Item]) -> Iterator[list[Outcome]]:
         """What the records say. Staying with one stage for a batch is a fifth faster."""
         batch: list[Item] = []
-        items, taken = iter(items), -1
-        while taken < len(batch):
-            if len(batch) >= _BATCH_RECORDS or (batch and batch[-1][0] - batch[0][0] > _BATCH_BYTES):
-                yield self._outcomes(batch)
-                batch = []
-            taken = len(batch)
-            try:
-                batch += islice(items, _AT_A_TIME)
-            except InputError:
-                yield self._outcomes(batch)  # the source won't give them again
-                raise
+        try:
+            for item in items:
+                batch.append(item)
+                if len(batch) == _BATCH_RECORDS or item[0] - batch[0][0] > _BATCH_BYTES:
+                    full, batch = batch, []
+                    yield self._outcomes(full)
+        except InputError:
+            yield self._outcomes(batch)  # the source won't give them again
+            raise
         yield self._outcomes(batch)
 
     def fold(self, batch: list[Outcome]) -> None:

@@ -202,7 +202,7 @@ class Session:
         if SIGNATURE in prompt.text:
             self.recitals.add(said)
         if prompt.label not in _MID_TURN:
-            self._turn_end()
+            self._turn_end(TurnEnd())
 
     def _node(self, node: Node) -> None:
         self.nodes.new[node[0]] = self.step
@@ -334,7 +334,7 @@ class Session:
             and Kind.USER in self.entries.kinds[first : entries.stop]
         )
 
-    def _turn_end(self, _: object = None) -> None:
+    def _turn_end(self, _: TurnEnd) -> None:
         if last := self.readings.last:
             last.ends_turn = True
 

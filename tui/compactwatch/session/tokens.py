@@ -23,12 +23,11 @@ _loading = allocate_lock()
 
 def estimate(text: str) -> int:
     """Tokens from length alone, in constant time."""
-    length = len(text)
-    if text.isascii():
-        return int(length * _TOKENS_PER_CHARACTER + 0.99)
-    sample = text[:: length // _SAMPLE + 1]
-    extra = 0 if sample.isascii() else len(sample.encode("utf-8", "replace")) / len(sample) - 1
-    return int(length * (_TOKENS_PER_CHARACTER + _TOKENS_PER_EXTRA_BYTE * extra) + 0.99)
+    rate = _TOKENS_PER_CHARACTER
+    if not text.isascii():
+        sample = text[:: len(text) // _SAMPLE + 1]
+        rate += _TOKENS_PER_EXTRA_BYTE * (len(sample.encode("utf-8", "replace")) / len(sample) - 1)
+    return int(len(text) * rate + 0.99)
 
 
 class Tokenizer:

@@ -14,7 +14,7 @@ from compactwatch.sources.base import Item, Record, Source, Unreadable
 from compactwatch.sources.decode import HEAD, MAX_LINE, decode, decoder
 
 _BUFFER = 128 * 1024
-_FETCHED = 8 * 1024  # bytes, at the first try
+_FETCH_BUFFER = 16 * 1024
 _CHUNK = 256 * 1024
 _APPEND_LAG = 0.02  # seconds; an append changes the time a moment before the size
 _PROBE = 4096
@@ -122,7 +122,9 @@ class Lines(Source):
 
     def fetch(self, place: int) -> list[Record]:
         try:
-            line = _line_at(self.path, place)
+            with open(self.path, "rb", _FETCH_BUFFER) as file:  # with a size given, opening takes fewer calls
+                file.seek(place)
+                line = file.readline(MAX_LINE)
         except OSError:
             return []
         with suppress(ValueError, RecursionError):
@@ -146,17 +148,6 @@ class Lines(Source):
         last = max(0, self._offset - _PROBE)
         places = {*range(0, last, max(_PROBE, last // _PROBES)), last}
         self._probes = [(at, os.pread(file.fileno(), min(_PROBE, self._offset - at), at)) for at in places]
-
-
-def _line_at(path: Path, place: int) -> bytes:
-    """In three system calls for most lines, where a file object makes seven."""
-    file, size = os.open(path, os.O_RDONLY), _FETCHED
-    try:
-        while (end := (data := os.pread(file, size, place)).find(b"\n")) < 0 and len(data) == size < MAX_LINE:
-            size *= 4
-        return data if end < 0 else data[:end]
-    finally:
-        os.close(file)
 
 
 def _lines_with(marks: tuple[bytes, ...], chunk: bytes) -> Iterator[tuple[int, int]]:

@@ -18,10 +18,7 @@ class History:
         self.held[id] = hash(words)
         if words:
             self._marks[hash(words)] += 1
-        if not alone:
-            self._shared.add(id)
-        elif self._shared:
-            self._shared.discard(id)
+        (self._shared.discard if alone else self._shared.add)(id)
 
     def holds(self, words: str) -> bool:
         return self._marks[hash(words)] > 0

@@ -56,20 +56,17 @@ class PiReader(Reader):
         kind = record.get("type")
         if kind == "session":
             return list(self._header(record))
-        events, time = self._branch(record), record.get("timestamp")
-        if type(time) is not str:
-            time = when(time)
+        events = self._branch(record)
+        time = when(record.get("timestamp"))
         if kind == "message":
             self._message(record, time, events)
         else:
             events += self._other(kind, record, time)
-        if type(id := record.get("id")) is str and id:
+        if id := string(record.get("id")):
             self._tip = id
             if not self._instructed and self.path:
                 self._uninstructed.add(id)
-        else:
-            id = f"#{self._index}"
-        events.append(make(Node, (id,)))
+        events.append(make(Node, (id or f"#{self._index}",)))
         return events
 
     def _header(self, record: Record) -> Iterator[Event]:

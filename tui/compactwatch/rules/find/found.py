@@ -21,7 +21,6 @@ _OPENER = pattern(
 # Signs stay where they change the meaning: -f and --force, C and C++, < and >, 1.5 and 15.
 _TERM = pattern(r"(?<![\w-])--?\w+|\w+(?:[./]\w+)*[+#%]*|[<>≤≥=]+")
 _LITERAL = pattern(r"^--?[A-Za-z]|^\.\w|/|^\*$|\*\.")
-_SIGN_OF_LITERAL = pattern(r"[-/*]|\.\S")
 _POINTS_BACK = Patterns("points_back")
 
 
@@ -55,8 +54,6 @@ def rule_key(text: str) -> str:
 
 def literals(text: str) -> list[str]:
     """The flags, paths and globs in a text, in which every sign and the letter case count."""
-    if not _SIGN_OF_LITERAL.search(text):
-        return []
     words = (word.replace("**`", "").replace("`**", "").strip("`\"'“”(),;:!?") for word in text.split())
     words = (word.rstrip(".").strip("`\"'“”)") for word in words)
     return [bare for word in words if _LITERAL.search(bare := word.rstrip("/") or word) and bare != "w/o"]

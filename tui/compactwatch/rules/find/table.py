@@ -11,7 +11,7 @@ from compactwatch.rules.find.templates import Parser, Way, Word, spaced
 from compactwatch.rules.language.patterns import pattern
 from compactwatch.rules.language.words import plain, word_set
 
-_CACHED, _LONGEST_CACHED = 16_384, 200  # runs of characters, and characters
+_CACHED = 2000  # characters; a longer text may be one huge word
 _INFLECTED = pattern(r"(?:[^e]ed|[aeiouy]\w*ing|[^su]s|\w{3}ly)$")
 _PLURAL = pattern(r"\w[^su]s$")
 
@@ -65,24 +65,14 @@ def _tagged(word: str) -> str:
     return "#".join([word, *tags, " "])
 
 
-class _Words(dict[str, list[str]]):
-    """The words in each run of non-space characters. It is asked so often that `lru_cache` is too slow."""
-
-    def __missing__(self, chunk: str) -> list[str]:
-        words = spaced(plain(chunk)).split()
-        if len(self) >= _CACHED:
-            self.clear()
-        if len(chunk) <= _LONGEST_CACHED:
-            self[chunk] = words
-        return words
-
-
-_words = _Words().__getitem__
+@lru_cache(maxsize=16384)
+def _words(chunk: str) -> list[str]:
+    return spaced(plain(chunk)).split()
 
 
 def plain_words(masked: str) -> Iterator[str]:
     """The words and signs of a text, as the patterns spell them."""
-    return chain.from_iterable(map(_words, masked.split()))
+    return chain.from_iterable(map(_words if len(masked) <= _CACHED else _words.__wrapped__, masked.split()))
 
 
 @lru_cache(maxsize=8)  # several groups are asked about one text in turn

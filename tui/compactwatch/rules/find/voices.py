@@ -101,7 +101,7 @@ def _lines(text: str) -> Iterator[_Line]:
         skip = marker.end() if marker else len(raw) - len(raw.lstrip())
         if words := raw[skip:].rstrip():
             kind = marker.lastgroup if marker else None
-            yield _Line._make((line.start() + skip, words, kind, opens, raw.startswith(("    ", "\t"))))
+            yield _Line(line.start() + skip, words, kind, opens, raw.startswith(("    ", "\t")))
         opens = not words or words == GAP
 
 

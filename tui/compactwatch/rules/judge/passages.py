@@ -172,7 +172,7 @@ def _sentences(item: str) -> list[tuple[int, int, str]]:
 
 def passages(text: str) -> list[SummaryPassage]:
     return [
-        SummaryPassage._make((at + start, at + end, sentence, item, section, lead))
+        SummaryPassage(at + start, at + end, sentence, item, section, lead)
         for item, (at, stop, section, lead) in enumerate(_items(text))
         for start, end, sentence in _sentences(text[at:stop])
     ]

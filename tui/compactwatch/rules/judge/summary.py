@@ -21,7 +21,6 @@ from .tokens import concepts
 
 LONGEST_RULE = 4 * LONGEST
 
-_BETWEEN = r"(?<=[.!;])\s+"  # sentences
 _MOST_SENTENCES = 8
 _LONGEST_TITLE = 80
 _WORDIER = 3  # two sentences may be this many times as long as the rule that they state
@@ -51,17 +50,17 @@ def _decide(rule: Demand, text: str, section: Section, forbidden: bool) -> tuple
 
 
 @lru_cache(maxsize=MOST_RULES)
-def _prepared(rule: str, expected: str) -> tuple[str, frozenset[str], frozenset[str], str, bool]:
-    """A rule's text, its words, those long enough to be mistyped, its language, and whether it has parts."""
+def _prepared(rule: str, expected: str) -> tuple[str, frozenset[str], frozenset[str], str]:
+    """A rule's text, its words, those long enough to be mistyped, and its language."""
     rule = rule.strip()
     words = frozenset(plain(rule).split())
-    return rule, words, long_words_in(rule), language(rule, expected), bool(re.search(_BETWEEN, rule))
+    return rule, words, long_words_in(rule), language(rule, expected)
 
 
 @lru_cache(maxsize=MOST_RULES)
 def _directives(rule: str) -> list[Demand]:
     """The sentences of a rule that each direct something, when there are several."""
-    sentences = re.split(_BETWEEN, rule)
+    sentences = re.split(r"(?<=[.!;])\s+", rule)
     if not 1 < len(sentences) <= _MOST_SENTENCES:
         return []
     parts = [demands(sentence) for sentence in sentences if any(c.directs for c in read(sentence).clauses)]
@@ -90,7 +89,7 @@ class Summary:
 
     def judge(self, rule: str) -> Judgement:
         index = self._index
-        rule, words, long_words, written_in, has_parts = _prepared(rule, index.language)
+        rule, words, long_words, written_in = _prepared(rule, index.language)
         if not words:
             return Judgement("unknown", None, "the rule has no words to look for")
         if not index.passages:
@@ -105,7 +104,7 @@ class Summary:
         if not english:
             return self._foreign(rule, written_in)
         whole = self._restated(demands(index.respelled(rule, long_words)))
-        if not has_parts or whole.verdict in ("kept", "contradicted") or not (parts := _directives(rule)):
+        if whole.verdict in ("kept", "contradicted") or not (parts := _directives(rule)):
             return whole
         return self._by_sentence(parts) or whole
 
