@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+import time
 from pathlib import Path
 
 signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -17,6 +18,10 @@ facts = {
 }
 Path(sys.argv[1] + ".new").write_text(json.dumps(facts))
 os.replace(sys.argv[1] + ".new", sys.argv[1])
-status = int(input())
+try:
+    status = int(input())
+except (EOFError, OSError):
+    time.sleep(60)  # a closed terminal fails the read first; the hangup that should end us comes later
+    raise
 print("last words")
 sys.exit(status)
