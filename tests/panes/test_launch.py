@@ -6,7 +6,9 @@
 import json
 import os
 import shlex
+import shutil
 import signal
+import sys
 
 import psutil
 import pytest
@@ -177,6 +179,23 @@ def test_closing_the_agents_pane_ends_both(launch):
     launch.server.close(pane_of(agent))
     assert launch.outcome() == {"status": 128 + signal.SIGHUP}
     eventually(lambda: ended(agent["pid"]) and ended(monitor["pid"]))
+
+
+@inside_only
+def test_a_hangup_that_comes_after_the_agents_end_leaves_no_monitor(launch, home):
+    (home / "bin").mkdir()
+    (home / "bin/tmux").write_text(
+        f"#!{sys.executable} -I\n"
+        "import os, signal, sys\n"
+        "if 'kill-pane' in sys.argv:\n"
+        "    os.killpg(0, signal.SIGHUP)\n"
+        f"os.execv({shutil.which('tmux')!r}, sys.argv)\n"
+    )
+    (home / "bin/tmux").chmod(0o755)
+    programs = launch.running(environ={"PATH": f"{home}/bin:{os.environ['PATH']}"})
+    launch.type("0\r")
+    eventually(lambda: "Hangup" in launch.screen())
+    launch.assert_nothing_left(*programs)
 
 
 @inside_only

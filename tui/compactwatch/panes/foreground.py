@@ -131,6 +131,16 @@ def forwarding_signals(
             signal.signal(each, handler)
 
 
+@contextlib.contextmanager
+def holding_back(number: signal.Signals) -> Iterator[None]:
+    """The signal waits until the block ends, and never reaches a program started in it."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {number})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
 def _signal_group(group: int, number: int) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS: the latter, for a dead group
         os.killpg(group, number)
@@ -138,8 +148,6 @@ def _signal_group(group: int, number: int) -> None:
 
 def _pass_terminal(group: int, holder: int | None = None) -> None:
     """Bring `group` to the foreground; with a `holder`, only if that group is there now."""
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTTOU})
-    with contextlib.suppress(OSError):  # the pane may have been closed
+    with holding_back(signal.SIGTTOU), contextlib.suppress(OSError):  # the pane may have been closed
         if holder is None or os.tcgetpgrp(_TERMINAL) == holder:
             os.tcsetpgrp(_TERMINAL, group)
-    signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -8,6 +8,7 @@ import contextlib
 import os
 import secrets
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,7 +18,15 @@ from multiprocessing.connection import Connection
 from . import handover
 from .base import PaneError
 from .command import TIMEOUT, complaint_in, run
-from .foreground import Program, become, forwarding_signals, has_terminal, run_in_foreground, shell_status
+from .foreground import (
+    Program,
+    become,
+    forwarding_signals,
+    has_terminal,
+    holding_back,
+    run_in_foreground,
+    shell_status,
+)
 
 MONITOR_COLUMNS = 50
 _OTHER_PANE = "other pane: click it, or press #{s/C-/Ctrl-/:prefix} then o"
@@ -105,8 +114,9 @@ def _monitor_beside(agent_pane: str, monitor: Program) -> Iterator[None]:
 
 
 def _close(pane: str, pid: str) -> None:
-    # By now the id may be another program's: after `respawn-pane`, or on a server that was started anew.
-    with contextlib.suppress(PaneError):
+    # An agent whose pane was closed can end before the hangup reaches us.
+    with holding_back(signal.SIGHUP), contextlib.suppress(PaneError):
+        # By now the id may be another program's: after `respawn-pane`, or on a server that was started anew.
         if _ask(pane, "pane_pid") == pid:
             _tmux("kill-pane", "-t", pane)
 
