@@ -310,3 +310,14 @@ def test_the_checklist_ticks_rules_and_offers_the_rest(path):
     assert found.label == "1 rule, 1 message, 1 file, 1 to-do" and all(
         each.text in found.text for each in items
     )
+
+
+def test_history_restores_the_message_it_was_made_from_and_not_a_later_twin(path):
+    log = chat(path, BOARD)
+    log.compact()
+    hook(log, given(path).text)
+    log.user(BOARD)
+    assert [(each["state"], each["restored"]) for each in reported(path)["messages"]] == [
+        ("held", True),
+        ("held", False),
+    ]
