@@ -40,6 +40,7 @@ class Auditor:
         self._added = added
         self._opinion = opinion
         self.dismissed: set[str] = set()  # keys
+        self.revisions = 0  # times that a later message changed what past compactions did
         self._searched: dict[int, MessageRules] = {}
         self._bases: dict[str, object] = {}  # of each rule, as it was judged
         self._settled: dict[Boundary, dict[str, Finding]] = {}  # by key, so they outlast the ledger
@@ -106,6 +107,7 @@ class Auditor:
         if changed:
             self._forget(lambda finding: finding.rule.key in changed)
             self._audits.clear()
+            self.revisions += 1
 
     def presence(self, entries: Iterable[int] = ()) -> Presence:
         return Presence(self._session, self._text, self._spellings, entries)

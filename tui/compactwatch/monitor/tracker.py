@@ -61,7 +61,7 @@ class Tracker:
         self._messages: tuple[object, dict[int, MessageFinding]] = None, {}
         self._offer: list[str] = []
         self._thorough = True
-        self._forks = 0
+        self._basis = 0, 0  # the rewinds and revisions that those markers and remarks allow for
         self._tail_due = 0.0
         self._reporter = Reporter()
 
@@ -176,10 +176,10 @@ class Tracker:
     def _audit(self, audit: SessionAudit) -> str:
         """Newest compaction first. Returns what is left to do."""
         session = self.feed.session
-        if self._forks != session.forks:
-            self._forks = session.forks
-            self._rejudge()
         self.audited = not (audit.catch_up(_MESSAGES) or audit.scan_last_cycle(_SCANNED))
+        if self._basis != (basis := (session.forks, audit.auditor.revisions)):
+            self._basis = basis
+            self._rejudge()
         if not self.audited:
             return "finding rules"
         boundaries = session.boundaries.live
