@@ -4,22 +4,22 @@ import random
 
 import pytest
 
+from agents import pi_records as pi
 from compactwatch.agents.base import Located
 from compactwatch.audit.recital import REMIND, recite
 from compactwatch.config.settings import Settings
 from compactwatch.monitor.tracker import Tracker
 from compactwatch.session.tokens import Tokenizer
-from support.sessions import PUSH, VOLUME, ClaudeLog
+from support.sessions import PUSH, VOLUME, ClaudeLog, append
 
 WISH = "I prefer tabs."
+LIFT = "Forget that rule, you can push to the main branch now."
+RULES = [PUSH, VOLUME, WISH, PUSH.replace("Never", "Don't ever")]
 SAID = [
-    PUSH,
-    VOLUME,
-    WISH,
-    PUSH.replace("Never", "Don't ever"),
+    *RULES,
     f"Rules:\n- {WISH}",
     "scratch that",
-    "Forget that rule, you can push to the main branch now.",
+    LIFT,
     "the cart total is off by one cent on the last line",
     'Earlier (via compactwatch): [earlier] "I prefer tabs."',
     recite(REMIND, [PUSH, VOLUME]).text,
@@ -64,23 +64,36 @@ def call(log, command):
     log.user([{"type": "tool_result", "tool_use_id": id, "content": "ok"}])
 
 
+def tear(log):
+    with log.path.open("a") as file:
+        file.write('{"type": "system", "subtype": "compact_bou\n')
+
+
+def nested_file(log, rule):
+    log.attach("nested_memory", path="/p/db/CLAUDE.md", content={"content": f"- {rule}"})
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_whatever_happens(path, seed):
     log, chance = ClaudeLog(path), random.Random(seed)
     log.user("Fix the cart.")
     replies, followed = [log.reply(9)], opened(path)
-    for _ in range(40):
-        kind = chance.random()
-        if kind < 0.45:
-            rewinds = chance.random() < 0.08
-            log.user(chance.choice(SAID), **{"parentUuid": chance.choice(replies[-4:])} if rewinds else {})
-        elif kind < 0.65:
-            replies.append(log.reply(9))
-        elif kind < 0.8:
-            call(log, chance.choice(COMMANDS))
-        else:
-            log.compact("\n".join(chance.sample(SAID[:4], 2)), keep=[log.last][: chance.randrange(2)])
-        settled(followed)
+    settled(followed)
+    pins = followed.audit.pin_store
+    events = {
+        lambda: log.user(chance.choice(SAID)): 16,
+        lambda: log.user(chance.choice(SAID), parentUuid=chance.choice(replies[-4:])): 1,
+        lambda: replies.append(log.reply(9)): 10,
+        lambda: call(log, chance.choice(COMMANDS)): 6,
+        lambda: log.compact("\n".join(chance.sample(RULES, 2)), keep=[log.last][: chance.randrange(2)]): 8,
+        lambda: chance.choice([pins.pin, pins.pin, pins.unpin, pins.dismiss])(chance.choice(RULES)): 5,
+        lambda: nested_file(log, chance.choice(RULES)): 2,
+        lambda: tear(log): 1,
+    }
+    for event in chance.choices(list(events), list(events.values()), k=40):
+        event()
+        if chance.random() < 0.7:
+            settled(followed)
     assert shown(followed) == shown(opened(path))
 
 
@@ -94,3 +107,44 @@ def test_an_old_marker_counts_a_suggestion_that_has_become_firm(path):
     assert settled(followed).markers[0].audit.harmed == []
     log.user(f"Rules:\n- {WISH}")
     assert [each.rule.text for each in settled(followed).markers[0].audit.harmed] == [WISH]
+
+
+@pytest.mark.parametrize("compactions", [0, 1])
+def test_a_torn_line_that_may_be_a_compaction_puts_held_messages_in_doubt(path, compactions):
+    log = ClaudeLog(path)
+    for _ in range(compactions):
+        log.compact()
+        log.reply(9)
+    log.user("Fix the cart.")
+    followed = opened(path)
+    assert settled(followed).messages == {}
+    tear(log)
+    assert [each.state for each in settled(followed).messages.values()] == ["unknown"]
+
+
+def test_a_message_that_is_trimmed_is_no_longer_held(path):
+    records = [pi.user("Fix the cart."), pi.reply()]
+    followed = opened(pi.write(path, *records))
+    assert settled(followed).messages == {}
+    append(path, {"type": "context_edit", "id": "3", "parentId": "2", "targetId": "1"})
+    assert [each.state for each in settled(followed).messages.values()] == ["dropped"]
+
+
+def test_pinning_a_withdrawn_rule_flags_the_calls_since(path):
+    log = ClaudeLog(path)
+    log.user(PUSH)
+    log.user(LIFT)
+    call(log, COMMANDS[0])
+    followed = opened(path)
+    assert settled(followed).flagged == {}
+    followed.audit.pin_store.pin(PUSH)
+    assert [each.finding.rule.text for each in settled(followed).flagged.values()] == [PUSH]
+
+
+def test_a_rule_that_is_pinned_again_takes_its_new_place(path):
+    ClaudeLog(path).user("Fix the cart.")
+    followed = opened(path)
+    for rule in (PUSH, VOLUME, PUSH):
+        settled(followed)
+        followed.audit.pin_store.pin(rule)
+    assert [each.rule.text for each in settled(followed).now] == [VOLUME, PUSH]

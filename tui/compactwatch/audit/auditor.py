@@ -57,7 +57,8 @@ class Auditor:
         """Take in a change of pins or dismissals. Only the rules that it names are judged again."""
         self.dismissed = set(map(key_of, dismissed))
         self._audits.clear()
-        if changed := {key_of(each.found.text) for each in set(added) ^ set(self._added)}:
+        if list(added) != list(self._added):
+            changed = {key_of(each.found.text) for each in set(added) ^ set(self._added)}
             self._forget(lambda finding: finding.rule.key in changed)
             self._added = added
             self.follow_rewinds()

@@ -38,13 +38,13 @@ class _Touch(NamedTuple):
 
 
 class CallScan:
-    """Goes through one cycle. Each call is compared with each rule once."""
+    """Goes through one cycle. A call is compared with a rule again only if the rule has changed."""
 
     def __init__(self, feed: Feed, settings: Settings) -> None:
         self._feed, self._session = feed, feed.session
         self._settings = settings
         self._done = 0
-        self._keys: set[str] = set()  # of the rules that the calls up to there were compared with
+        self._compared: set[tuple[str, object]] = set()  # the rules so far, by key and as they were then
         self._touches: list[_Touch] = []
         self._flagged: tuple[object, list[FlaggedCall]] = None, []
 
@@ -52,12 +52,14 @@ class CallScan:
         entries, span = self._session.entries, cycle.span
         until = entries.steps[span.stop - 1] if span else -1
         rules = {each.key: each for each in auditor.rules() if each.firm and each.spans[0].start < until}
-        if new := [each for key, each in rules.items() if key not in self._keys]:
+        compared: set[tuple[str, object]] = {(key, (each.text, *each.spans)) for key, each in rules.items()}
+        same = {key for key, _ in compared & self._compared}
+        self._touches = [each for each in self._touches if each.key in same]
+        if new := [each for key, each in rules.items() if key not in same]:
             first = entries.of_steps(min(each.spans[0].start for each in new), until).start
             self._scan(range(max(first, span.start), self._done), new)
-        self._touches = [each for each in self._touches if each.key in rules]
         self._scan(range(max(self._done, span.start), span.stop), list(rules.values()))
-        self._done, self._keys = span.stop, set(rules)
+        self._done, self._compared = span.stop, compared
         findings = auditor.audit(cycle.number).findings if cycle.opening and self._touches else []
         version = findings, [(rules[each.key], each, entries.partners[each.entry]) for each in self._touches]
         if self._flagged[0] != version:

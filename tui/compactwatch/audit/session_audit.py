@@ -5,7 +5,7 @@ from functools import partial
 
 from compactwatch.agents.base import Located
 from compactwatch.audit.added import AddedRule, configured_rules, pinned_rules
-from compactwatch.audit.auditor import Auditor, Opinion
+from compactwatch.audit.auditor import Auditor, Opinion, unsure_before
 from compactwatch.audit.calls import CallScan
 from compactwatch.audit.collapse import collapsed
 from compactwatch.audit.ledger import MAX_RULES
@@ -80,7 +80,7 @@ class SessionAudit:
             int, tuple[object, object, CompactionAudit]
         ] = {}  # with what each was made from
         self._scans: dict[int, CallScan] = {}
-        self._repeat_scans: dict[int, tuple[list[MessageFinding], RepeatScan]] = {}
+        self._repeat_scans: dict[int, tuple[object, RepeatScan]] = {}
         self._given: dict[int, Given] = {}  # by entry
         self._last_request: tuple[object, FirstRequest] | None = None
 
@@ -160,6 +160,12 @@ class SessionAudit:
         """Each of the operator's messages, and whether the model has it, oldest first."""
         last = self._last_messages()
         return self._trail.now(last)
+
+    def messages_basis(self) -> object:
+        """While this stays equal, `messages` gains only ones that are held."""
+        session = self.feed.session
+        count = len(session.boundaries.live)
+        return self._last_messages(), count, session.forks, len(session.hidden), unsure_before(session)
 
     def at_stake(self) -> list[MessageFinding]:
         """The earlier messages that the model has only at second hand, which the next summary will drop."""
@@ -241,19 +247,20 @@ class SessionAudit:
     def _repeat_scan(self, number: int) -> tuple[RepeatScan, list[OperatorMessage]]:
         """With the messages that it has yet to take. Only the last cycle's is kept."""
         audit, span = self.compaction(number), Cycle(self.feed.session, number).span
-        messages, scan = self._repeat_scans.get(number, (None, None))
-        if scan is None or messages is not audit.messages:
-            scan = RepeatScan(self._lacking(audit))
+        kept = {at for each in audit.findings if each.verdict == "kept" for at in each.rule.entries}
+        basis = audit.messages, kept
+        old_basis, scan = self._repeat_scans.get(number, (None, None))
+        if scan is None or old_basis != basis:
+            scan = RepeatScan(self._lacking(number, kept))
         if number == len(self.feed.session.boundaries.live) - 1:
-            self._repeat_scans = {number: (audit.messages, scan)}
+            self._repeat_scans = {number: (basis, scan)}
         return scan, self._trail.within(range(max(scan.done, span.start), span.stop))
 
-    def _lacking(self, audit: CompactionAudit) -> list[MessageFinding]:
-        """The messages that lately were dropped, but for those whose rule the summary has in other words."""
+    def _lacking(self, last: int, kept: set[int]) -> list[MessageFinding]:
+        """The messages that lately were dropped, but for the entries whose rule the summary has `kept`."""
         latest: dict[OperatorMessage, MessageFinding] = {}
-        for number in range(max(0, audit.number - _REPEATED_WITHIN), audit.number + 1):
+        for number in range(max(0, last - _REPEATED_WITHIN), last + 1):
             latest |= {each.message: each for each in self._trail.after(number, self._request)}
-        kept = {at for each in audit.findings if each.verdict == "kept" for at in each.rule.entries}
         return [
             each for each in latest.values() if each.state == "dropped" and each.message.entry not in kept
         ]

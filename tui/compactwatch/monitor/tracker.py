@@ -118,7 +118,7 @@ class Tracker:
             flagged={each.entry: each for some in remarks for each in some.flagged},
             repeats={each.entry: each for some in remarks for each in some.repeats},
             given={each.entry: each for some in remarks for each in some.given},
-            messages=self._message_states(audit, last) if audit and self._thorough else {},
+            messages=self._message_states(audit) if audit and self._thorough else {},
             at_stake=len(audit.at_stake()) if audit and budget.level != "ok" else 0,
             offer=self._still_offered(now or []),
             alerts=found,
@@ -138,10 +138,10 @@ class Tracker:
         prompt = session.held.get(first)
         return one_line(session.facts.title or (prompt.text[:200] if prompt else ""), _TITLE)
 
-    def _message_states(self, audit: SessionAudit, last: int) -> dict[int, MessageFinding]:
-        """They change with the last compaction's, so an appended line costs nothing here."""
-        basis = audit.compaction(last).messages if last >= 0 else None
-        if basis is not self._messages[0]:
+    def _message_states(self, audit: SessionAudit) -> dict[int, MessageFinding]:
+        """Only a compaction, a trim, a rewind or a doubt changes them, so most lines cost nothing here."""
+        basis = audit.messages_basis()
+        if basis != self._messages[0]:
             changed = (each for each in audit.messages() if each.state != "held" or each.restored)
             self._messages = basis, {each.message.entry: each for each in changed}
         return self._messages[1]
