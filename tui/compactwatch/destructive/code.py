@@ -18,8 +18,8 @@ _INTERPRETER = r"python[\d.]*|pypy3?|node|nodejs|deno|bun|tsx|ts-node|ruby|perl|
 _CONSOLES = ("rails", "manage.py", "django-admin", "artisan")
 _CODE_OPTIONS = ("-c", "-e", "-E", "-p", "--eval", "--print", "--execute", "--command")
 _LITERAL = (
-    r'''"""(?:[^"\\]|\\.|"(?!""))*+(?:""")?|\'\'\'(?:[^'\\]|\\.|'(?!''))*+(?:\'\'\')?'''
-    r"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`(?:[^`\\]|\\.)*+`?|(?<!\S)(?:#|//)[^\n]*+"""
+    r'''"""(?>[^"\\]|\\.|"(?!""))*+(?:""")?|\'\'\'(?>[^'\\]|\\.|'(?!''))*+(?:\'\'\')?'''
+    r"""|"(?>[^"\\\n]|\\.)*+"?|'(?>[^'\\\n]|\\.)*+'?|`(?>[^`\\]|\\.)*+`?|(?<!\S)(?:#|//)[^\n]*+"""
 )
 _SLOT = r"\x00(\d+)\x00"  # where a string stood
 _FILE_CALL = (
@@ -105,7 +105,7 @@ def _read(source: str) -> tuple[Harm | None, list[Inner]]:
     for harm in filter(None, (*map(sql_harm, queries), *map(graphql_harm, mutations))):
         return harm, []
     inners = []
-    for call in re.finditer(rf"{_RUNS}[ (]\s*((?:[\[\s,f]*+{_SLOT})++)", bare):
+    for call in re.finditer(rf"{_RUNS}[ (]\s*((?>[\[\s,f]*+{_SLOT})++)", bare):
         words = [strings[int(slot)] for slot in re.findall(_SLOT, call[1])]
         inners.append(Inner(Command([*words, "$unknown"]) if len(words) > 1 else words[0], elsewhere=True))
     return None, inners

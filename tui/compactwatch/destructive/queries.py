@@ -12,8 +12,8 @@ _DROPS = Harm("database", "drops a database, a table or another part of the sche
 _DELETES = Harm("database", "deletes data from a database")
 
 # An unclosed string or comment runs to the end, so that no text is scanned twice.
-_SQL_TEXT = r"""'(?:[^'\\]|\\.)*+'?|"[^"]*+"?|`[^`]*+`?|--[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"""
-_QUOTED = r"""'(?:[^'\\]|\\.?)*+'?|"(?:[^"\\]|\\.?)*+"?"""
+_SQL_TEXT = r"""'(?>[^'\\]|\\.)*+'?|"[^"]*+"?|`[^`]*+`?|--[^\n]*+|/\*(?>[^*]|\*(?!/))*+(?:\*/)?"""
+_QUOTED = r"""'(?>[^'\\]|\\.?)*+'?|"(?>[^"\\]|\\.?)*+"?"""
 _START = r"(?:^|[\n(){]|\b(?:begin|then|loop|else|analyze)\b|\$\w*\$)[ \t]*+"
 _OBJECTS = (
     "table|database|schema|view|materialized|index|user|role|owned|keyspace|collection|function|procedure|trigger"
@@ -89,7 +89,7 @@ def graphql_harm(text: str) -> Harm | None:
     if not start:
         return None
     depth = arguments = 0
-    for token in re.findall(r'"(?:[^"\\]|\\.)*+"?|\w++\s*+:?|[{}()]', text[start.start() :]):
+    for token in re.findall(r'"(?>[^"\\]|\\.)*+"?|\w++\s*+:?|[{}()]', text[start.start() :]):
         if token in "()":
             arguments += 1 if token == "(" else -1
         elif arguments:

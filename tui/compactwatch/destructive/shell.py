@@ -24,8 +24,8 @@ _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
 # Patterns stay uncompiled until used: most scripts need none of them.
 _HEREDOC = r"""(?<!<)<<-?[ \t]*(\\?)(['"]?)([\w.-]+)\2"""
-_LOOSE_TOKEN = r"""(?:[^\s;&|()`'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*+")++|[;&|()`\n]"""
-_LOOSE_PART = r"""\\(.)|'([^']*)'|"((?:[^"\\]|\\.)*+)\""""
+_LOOSE_TOKEN = r"""(?>[^\s;&|()`'"\\]|\\.|'[^']*'|"(?>[^"\\]|\\.)*+")++|[;&|()`\n]"""
+_LOOSE_PART = r"""\\(.)|'([^']*)'|"((?>[^"\\]|\\.)*+)\""""
 
 
 def parse(script: str, unexpanded: Collection[str] = ()) -> list[Command]:

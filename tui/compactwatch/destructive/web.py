@@ -51,7 +51,7 @@ def _is_deleting_url(url: str) -> bool:
 
 def _body_harm(body: str) -> Harm | None:
     # In a JSON body the query is the value of a field; other fields may only talk about one.
-    for found in re.finditer(r'"(query|sql|statement|action|operation)"\s*:\s*"((?:[^"\\]|\\.)*+)', body):
+    for found in re.finditer(r'"(query|sql|statement|action|operation)"\s*:\s*"((?>[^"\\]|\\.)*+)', body):
         value = re.sub(r"\\(.)", lambda escape: "\n" if escape[1] in "nt" else escape[1], found[2])
         if found[1] in ("action", "operation"):
             if value.lower() in DESTROYS:

@@ -13,7 +13,7 @@ from compactwatch.agents.fields import count
 ID = 32  # bytes in a blob's SHA-256
 MESSAGE_TAG = b"\x0a\x20"  # field 1, holding an id
 _ENTRY = len(MESSAGE_TAG) + ID
-_LEADING_IDS = re.compile(rb"(?:\x0a\x20.{32})*+", re.DOTALL)
+_LEADING_IDS = re.compile(rb"(?>\x0a\x20.{32})*+", re.DOTALL)
 _FIXED = {1: 8, 5: 4}  # bytes, by wire type
 
 Fields = dict[int, list[int | bytes]]

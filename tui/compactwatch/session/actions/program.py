@@ -5,7 +5,7 @@ Nothing is run, so only arguments that are written out, or kept in a constant, a
 
 import re
 
-_TOKEN = r"""(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|(["'`])((?:(?!\1)[^\\]|\\.)*+)\1?|([\w$.]+|\S)"""
+_TOKEN = r"""(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|(["'`])((?>(?!\1)[^\\]|\\.)*+)\1?|([\w$.]+|\S)"""
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
