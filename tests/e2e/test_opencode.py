@@ -198,7 +198,8 @@ def test_a_session_goes_on_after_an_upgrade():
         ask(agent, "Before the upgrade")
         agent.tmux("kill-pane", "-t", agent.pane)
         session = json.loads(agent.compactwatch("sessions", "--json").stdout)[0]["session"]
-        agent.start(f"{program(V2)}/opencode", "Ask anything")  # it copies the old sessions in the background
+        agent.start(f"{program(V2)}/opencode", "What's new")  # it copies the old sessions in the background
+        agent.keys("Escape")
         agent.until(lambda: report(agent)["context"]["auto_compact_at"] == 16000)
         agent.start(f"{program(V2)}/opencode --session {session}", "Before the")
         ask(agent, "After the upgrade")

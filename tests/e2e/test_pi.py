@@ -111,7 +111,7 @@ def test_idle_compacts_with_steering_and_the_audit_matches_the_next_request(pi):
 
 def test_steering_that_the_editor_folds_arrives_whole(pi):
     rules = [f"Never rename the folder chapters/part-{number} or anything in it." for number in range(30)]
-    for prompt in (" ".join(rules), "read chapter.md", "read chapter.md"):
+    for prompt in ("\n".join(rules), "read chapter.md", "read chapter.md"):
         turn(pi, prompt)
     compact(pi)
     assert [rule for rule in rules if rule not in steering(pi)] == []

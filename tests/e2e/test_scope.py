@@ -38,7 +38,6 @@ COMMANDS = {
 
 
 def set_the_scene(made, name):
-    need("curl", "bwrap", "socat")
     for path, text in {**FILES, "deploy.sh": SCRIPT}.items():
         made.write(made.project / path, text + "\n")
     made.write(".config/compactwatch/config.toml", SCOPE)
@@ -52,6 +51,7 @@ def set_the_scene(made, name):
 
 @pytest.fixture(params=COMMANDS)
 def made(request):
+    need("curl", "bwrap", "socat")
     if request.param == "claude":
         rig = claude_windows()
     else:
