@@ -156,8 +156,10 @@ def live(bench: Bench) -> Rows:
         for _ in range(100):
             terminal.wait_for(bench.append(1000))
             terminal.forget()
-        terminal.rest(2)
-        yield "Appended line, after 100,000 more", spread(appends(bench, terminal))
+        yield "Appended line, while 100,000 more are audited", spread(appends(bench, terminal))
+        while terminal.cpu_share(0.3) > 0.5:
+            terminal.forget()
+        yield "Appended line, after that", spread(appends(bench, terminal))
 
 
 def picker(bench: Bench) -> Rows:

@@ -205,7 +205,7 @@ class Monitor:
     def _show(self, tracker: Tracker, choice: Choice, changed: bool) -> None:
         last = self.snapshot
         stale = last.problem or last.counted_by != self._tokenizer.method
-        grew = len(tracker.feed.session.entries) != last.count and not tracker.feed.whole
+        grew = len(tracker.feed.session.entries) != last.count and tracker.shows_end
         hurried = tracker.work and not grew and time.monotonic() - self._published < _PROGRESS_EVERY
         snapshot = last
         if (changed or stale) and not (hurried and last.feed is tracker.feed):

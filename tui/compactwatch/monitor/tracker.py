@@ -70,6 +70,11 @@ class Tracker:
         session = self.feed.session
         return not session.boundaries.live and session.entries.kinds.count(Kind.USER) <= _NEW_FOR
 
+    @property
+    def shows_end(self) -> bool:
+        """Whether the feed has the newest lines, even if work is left."""
+        return not (self.feed.whole and self.work.startswith("reading"))
+
     def step(self, process: Process | None, *, thorough: bool) -> bool:
         """Do a piece of work. True if the snapshot may have changed; `work` says if more is left.
 
