@@ -132,9 +132,9 @@ def forwarding_signals(
 
 
 @contextlib.contextmanager
-def holding_back(number: signal.Signals) -> Iterator[None]:
-    """The signal waits until the block ends, and never reaches a program started in it."""
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {number})
+def holding_back(*numbers: int) -> Iterator[None]:
+    """The signals wait until the block ends, and never reach a thread or program started in it."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, numbers)
     try:
         yield
     finally:

@@ -26,6 +26,7 @@ from compactwatch.panes.foreground import (
     Program,
     end_with,
     forwarding_signals,
+    holding_back,
     in_background,
     run_in_foreground,
     stop_own_job,
@@ -196,6 +197,5 @@ def _read_input() -> bytes | None:
 
 def _start_thread(work: Callable[[], None]) -> None:
     """Signals are left to the main thread. So a read in the background fails, rather than stop us."""
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-    threading.Thread(target=work, daemon=True).start()
-    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    with holding_back(*signal.valid_signals()):
+        threading.Thread(target=work, daemon=True).start()
