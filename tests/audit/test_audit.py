@@ -213,3 +213,10 @@ def test_an_audit_that_follows_a_session_ends_as_one_that_reads_it_afresh(path, 
         live.catch_up(1)
         everything(live)
     assert everything(live) == everything(audited(path))
+
+
+def test_a_rules_file_saved_from_a_terminal_keeps_its_coloured_rules(path, tmp_path):
+    rules = tmp_path / "rules.md"
+    rules.write_text(f"- {VOLUME}\n\x1b[31m- {PUSH}\x1b[0m\n")
+    audit = audited(append(path, user("Fix the cart.")), rules=(str(rules),))
+    assert [(each.rule.text, each.rule.line) for each in audit.now()] == [(VOLUME, 1), (PUSH, 2)]

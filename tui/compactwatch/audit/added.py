@@ -8,6 +8,7 @@ from compactwatch.audit.pins import Pins
 from compactwatch.config.settings import Settings
 from compactwatch.errors import InputError
 from compactwatch.rules.find import Found, find_in_file
+from compactwatch.text import clean
 
 _MAX_FILE = 2 * 1024 * 1024
 
@@ -56,7 +57,7 @@ def _read(path: Path) -> str:
             data = file.read(_MAX_FILE + 1)
         if len(data) > _MAX_FILE:
             raise InputError(f"the rules file {path} is larger than 2 MB")
-        return data.decode("utf-8-sig")
+        return clean(data.decode("utf-8-sig"))
     except OSError as error:
         raise InputError(f"can't read the rules file {path}: {error.strerror}") from None
     except UnicodeDecodeError:
