@@ -105,4 +105,4 @@ def call_text(arguments: object) -> str:
 
 
 def _spelled(value: object) -> str:
-    return "" if value is None else value if type(value) is str else _as_json(value)
+    return "" if value is None else str(value) if type(value) in (str, int) else _as_json(value)

@@ -37,7 +37,7 @@ class Auditor:
         self._session = session
         self._text = text
         self._time = time
-        self._added = added
+        self._added = list(added)
         self._opinion = opinion
         self.dismissed: set[str] = set()  # keys
         self.revisions = 0  # times that a later message changed what past compactions did
@@ -53,11 +53,11 @@ class Auditor:
         self._audits: dict[Boundary, tuple[CompactionAudit, int]] = {}  # with the step when it was made
         self._since: tuple[Boundary | None, int, Presence] | None = None
 
-    def use(self, added: Sequence[AddedRule], dismissed: Iterable[str]) -> None:
+    def use(self, added: list[AddedRule], dismissed: Iterable[str]) -> None:
         """Take in a change of pins or dismissals. Only the rules that it names are judged again."""
         self.dismissed = set(map(key_of, dismissed))
         self._audits.clear()
-        if list(added) != list(self._added):
+        if added != self._added:
             changed = {key_of(each.found.text) for each in set(added) ^ set(self._added)}
             self._forget(lambda finding: finding.rule.key in changed)
             self._added = added

@@ -23,6 +23,7 @@ Findings = dict[OperatorMessage, MessageFinding]
 
 _FOLLOWED = 4000  # characters of a message; no summary quotes more
 _MISSING = ("dropped", "unknown")
+_WORK = (Kind.ASSISTANT, Kind.THINKING, Kind.CALL, Kind.RESULT)
 _entry = attrgetter("entry")
 
 
@@ -207,7 +208,7 @@ class _Kept:
         request, entries = self._request, self._request.session.entries
         spare = {mark for mark, count in self._spare.items() if count}
         for at in Cycle(request.session, request.cycle.number - 1).span if spare else ():
-            if entries.kinds[at] in (Kind.ASSISTANT, Kind.THINKING, Kind.CALL, Kind.RESULT):
+            if entries.kinds[at] in _WORK:
                 spare.discard(entries.fingerprints[at])
         return [self._text(at) for at in request.retained if entries.fingerprints[at] in spare]
 
