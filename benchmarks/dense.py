@@ -23,6 +23,9 @@ import compactwatch
 from compactwatch.agents.base import Located
 from compactwatch.audit.session_audit import SessionAudit
 from compactwatch.config.settings import Settings
+from compactwatch.monitor.snapshot import Snapshot
+from compactwatch.monitor.tracker import Tracker
+from compactwatch.session.tokens import Tokenizer
 
 OURS = str(Path(sys.executable).with_name("compactwatch"))
 LOOP = "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)"
@@ -93,15 +96,18 @@ def hook(agent: str, path: Path, home: Path) -> tuple[float, float, float]:
 
 
 def dismissal(path: Path) -> float:
-    """In a monitor that has audited everything: from the key to all compactions being up to date."""
-    audit = SessionAudit.read(Located(path), Settings())
-    numbers = range(len(audit.feed.session.boundaries.live))
-    audits = [audit.compaction(each) for each in numbers]
+    """In a monitor that has audited everything: from the key until it has no work left."""
+    tracker = Tracker(Located(path), None, Settings(), (), None)
+
+    def settled() -> Snapshot:
+        while tracker.step(None, thorough=True):
+            pass
+        return tracker.snapshot(Tokenizer())
+
+    rule = settled().now[0].rule
     start = time.process_time()
-    audit.pin_store.dismiss(audits[0].findings[0].rule.text)
-    audit.refresh_pins()
-    audit.now()
-    audits = [audit.compaction(each) for each in numbers]
+    tracker.audit.pin_store.dismiss(rule.text)
+    settled()
     return time.process_time() - start
 
 

@@ -148,3 +148,25 @@ def test_a_rule_that_is_pinned_again_takes_its_new_place(path):
         settled(followed)
         followed.audit.pin_store.pin(rule)
     assert [each.rule.text for each in settled(followed).now] == [VOLUME, PUSH]
+
+
+def test_a_dismissal_looks_at_no_summary_call_or_message_again(path, monkeypatch):
+    log, board = ClaudeLog(path), "tickets live on the Orion board"
+    log.user(PUSH)
+    for _ in range(3):
+        log.user(board)
+        call(log, COMMANDS[0])
+        log.compact("The cart is fixed.")
+        log.reply(9)
+    followed = opened(path)
+    settled(followed)
+    log.user("Forget that rule.")
+    log.user(VOLUME)
+    before = settled(followed)
+    assert [each.rule.text for each in before.now] == [VOLUME]
+    assert (len(before.repeats), len(before.flagged)) == (2, 3)
+    for name in ("rules.judge.Summary.judge", "audit.calls.classify", "audit.repeats._sentences"):
+        monkeypatch.setattr(f"compactwatch.{name}", None)
+    followed.audit.pin_store.dismiss(VOLUME)
+    after = settled(followed)
+    assert (after.now, after.repeats, after.flagged) == ([], before.repeats, before.flagged)

@@ -37,6 +37,11 @@ class _Touch(NamedTuple):
     score: float
 
 
+def _as_of(rule: Rule, step: int) -> object:
+    """Its words, and when it was given and withdrawn up to a step."""
+    return rule.text, *[at for span in rule.spans for at in (span.start, span.stop) if at <= step]
+
+
 class CallScan:
     """Goes through one cycle. A call is compared with a rule again only if the rule has changed."""
 
@@ -52,7 +57,7 @@ class CallScan:
         entries, span = self._session.entries, cycle.span
         until = entries.steps[span.stop - 1] if span else -1
         rules = {each.key: each for each in auditor.rules() if each.firm and each.spans[0].start < until}
-        compared: set[tuple[str, object]] = {(key, (each.text, *each.spans)) for key, each in rules.items()}
+        compared = {(key, _as_of(each, until)) for key, each in rules.items()}
         same = {key for key, _ in compared & self._compared}
         self._touches = [each for each in self._touches if each.key in same]
         if new := [each for key, each in rules.items() if key not in same]:

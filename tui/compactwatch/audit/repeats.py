@@ -1,7 +1,9 @@
 """Where the operator had to say again what a compaction had dropped."""
 
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
 
 from compactwatch.audit.message import MESSAGE_LENGTH, OperatorMessage, is_statement
 from compactwatch.audit.quotation import sentences_of, subjects_of
@@ -17,9 +19,31 @@ def _sentences(message: OperatorMessage) -> list[tuple[str, set[str]]]:
     return [(each, subjects) for each in sentences if len(subjects := subjects_of(each)) >= _SHARED]
 
 
+@lru_cache(maxsize=1024)
 def _tells(message: OperatorMessage, sentence: str) -> bool:
     """Asking again for the tests to be run is no sign of a loss, so orders and questions don't count."""
     return bool(message.found) or is_statement(sentence)
+
+
+class _Lacked:
+    """The sentences of the messages that the model lacked, by their subject words."""
+
+    def __init__(self, dropped: list[MessageFinding]) -> None:
+        self._sentences = [(each, *sentence) for each in dropped for sentence in _sentences(each.message)]
+        self._by_subject: dict[str, list[int]] = {}
+        for at, (_, _, subjects) in enumerate(self._sentences):
+            for subject in subjects:
+                self._by_subject.setdefault(subject, []).append(at)
+
+    def repeated_by(self, message: OperatorMessage) -> Iterator[MessageFinding]:
+        for sentence, now in _sentences(message):
+            shared = Counter(chain.from_iterable([self._by_subject.get(each, ()) for each in now]))
+            least = max(_SHARED, _OF_LATER * len(now))
+            for at in [at for at, count in shared.items() if count >= least]:
+                earlier, said, then = self._sentences[at]
+                is_alike = shared[at] >= _OF_EARLIER * len(then)
+                if is_alike and _tells(message, sentence) and _tells(earlier.message, said):
+                    yield earlier
 
 
 class RepeatScan:
@@ -27,18 +51,10 @@ class RepeatScan:
 
     def __init__(self, dropped: list[MessageFinding]) -> None:
         self._dropped = dropped  # the messages that the model lacked
+        self._lacked: _Lacked | None = None
         self.found: list[Repeat] = []
         self.done = 0  # the entry to go on from
         self._said: set[OperatorMessage] = set()
-
-    @cached_property
-    def _by_subject(self) -> dict[str, list[tuple[str, set[str], MessageFinding]]]:
-        index: dict[str, list[tuple[str, set[str], MessageFinding]]] = {}
-        for earlier in self._dropped:
-            for sentence, subjects in _sentences(earlier.message):
-                for subject in subjects:
-                    index.setdefault(subject, []).append((sentence, subjects, earlier))
-        return index
 
     def take(self, messages: Iterable[OperatorMessage]) -> None:
         for message in messages:
@@ -48,14 +64,10 @@ class RepeatScan:
                 last = max(repeated, key=lambda each: each.message.entry)
                 self.found = [*self.found, Repeat(message.entry, last.message, last.dropped_at or 0)]
 
+    def close(self) -> None:
+        """The cycle has no more messages, so all but what was found may go."""
+        self._dropped, self._lacked, self._said = [], None, set()
+
     def _repeated_by(self, message: OperatorMessage) -> list[MessageFinding]:
-        return [
-            earlier
-            for sentence, now in _sentences(message)
-            for subject in now
-            for said, then, earlier in self._by_subject.get(subject, ())
-            if len(now & then) >= max(_SHARED, _OF_EARLIER * len(then), _OF_LATER * len(now))
-            and earlier.message not in self._said
-            and _tells(message, sentence)
-            and _tells(earlier.message, said)
-        ]
+        self._lacked = self._lacked or _Lacked(self._dropped)
+        return [each for each in self._lacked.repeated_by(message) if each.message not in self._said]

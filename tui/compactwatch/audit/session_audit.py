@@ -242,18 +242,19 @@ class SessionAudit:
             return []
         scan, unread = self._repeat_scan(number)
         scan.take(unread)
+        if number < len(self.feed.session.boundaries.live) - 1:
+            scan.close()
         return scan.found
 
     def _repeat_scan(self, number: int) -> tuple[RepeatScan, list[OperatorMessage]]:
-        """With the messages that it has yet to take. Only the last cycle's is kept."""
+        """With the messages that it has yet to take."""
         audit, span = self.compaction(number), Cycle(self.feed.session, number).span
         kept = {at for each in audit.findings if each.verdict == "kept" for at in each.rule.entries}
         basis = audit.messages, kept
         old_basis, scan = self._repeat_scans.get(number, (None, None))
         if scan is None or old_basis != basis:
             scan = RepeatScan(self._lacking(number, kept))
-        if number == len(self.feed.session.boundaries.live) - 1:
-            self._repeat_scans = {number: (basis, scan)}
+        self._repeat_scans[number] = basis, scan
         return scan, self._trail.within(range(max(scan.done, span.start), span.stop))
 
     def _lacking(self, last: int, kept: set[int]) -> list[MessageFinding]:
