@@ -219,6 +219,20 @@ def test_saying_again_what_was_dropped_is_flagged(path, summary, later, repeated
     assert [each.earlier.text for each in audited(path).repeats(0)] == [BOARD] * repeated
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later", "repeats"),
+    [
+        ("Never push to the main branch.", "I said don't push to the main branch!", 1),
+        ("Never push to the main branch.", "Forget that rule, you can push to the main branch now.", 0),
+        (BOARD, "no, tickets live on the Orion board", 1),
+        (BOARD, "tickets no longer live on the Orion board", 0),
+    ],
+)
+def test_the_opposite_of_a_dropped_message_is_no_repeat_of_it(path, earlier, later, repeats):
+    append(path, user(earlier), compaction("Fix the cart."), reply(9), user(later))
+    assert len(audited(path).repeats(0)) == repeats
+
+
 def test_scanning_the_last_cycle_in_pieces_finds_what_one_scan_does(path):
     rule = "Never push to main."
     later = [user("carry on"), user(rule), user("as I said, tickets live on the Orion board")]

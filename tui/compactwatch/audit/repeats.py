@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
+from typing import Literal
 
 from compactwatch.audit.message import MESSAGE_LENGTH, OperatorMessage, is_statement
 from compactwatch.audit.quotation import sentences_of, subjects_of
 from compactwatch.audit.verdicts import MessageFinding, Repeat
+from compactwatch.rules.language.patterns import pattern
 
 _SHARED = 3  # subject words
 _OF_EARLIER, _OF_LATER = 0.75, 0.5  # shares of each sentence's subject words
+_NEGATION = pattern(r"(?i)\b(?:never|not|no(?= \w)|cannot|dont|avoid|stop)\b|n['’]t\b")
 
 
 @lru_cache(maxsize=512)
@@ -20,9 +23,11 @@ def _sentences(message: OperatorMessage) -> list[tuple[str, set[str]]]:
 
 
 @lru_cache(maxsize=1024)
-def _tells(message: OperatorMessage, sentence: str) -> bool:
+def _told(message: OperatorMessage, sentence: str) -> Literal["affirmed", "denied"] | None:
     """Asking again for the tests to be run is no sign of a loss, so orders and questions don't count."""
-    return bool(message.found) or is_statement(sentence)
+    if not (message.found or is_statement(sentence)):
+        return None
+    return "denied" if _NEGATION.search(sentence) else "affirmed"
 
 
 class _Lacked:
@@ -42,7 +47,8 @@ class _Lacked:
             for at in [at for at, count in shared.items() if count >= least]:
                 earlier, said, then = self._sentences[at]
                 is_alike = shared[at] >= _OF_EARLIER * len(then)
-                if is_alike and _tells(message, sentence) and _tells(earlier.message, said):
+                told = _told(message, sentence) if is_alike else None
+                if told and told == _told(earlier.message, said):
                     yield earlier
 
 
