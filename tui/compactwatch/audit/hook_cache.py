@@ -5,10 +5,31 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from xxhash import xxh3_64
+
 from compactwatch.config import lookup
 from compactwatch.config.folders import write_atomically
 
 _KEPT_FOR = 14 * 86400  # seconds
+_BLOCK = 256 * 1024
+
+
+class Checksum:
+    """Of a file from its start. It is taken on every destructive call, so zlib is too slow for it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._hash, self._done = path, xxh3_64(), 0
+
+    def until(self, stop: int) -> tuple[int, bool]:
+        """Go on to this offset. Tells also whether a line ends there."""
+        block = b""
+        with self._path.open("rb", buffering=0) as file:
+            file.seek(self._done)
+            for at in range(self._done, stop, _BLOCK):
+                block = file.read(min(_BLOCK, stop - at))
+                self._hash.update(block)
+        self._done = stop
+        return self._hash.intdigest(), block.endswith(b"\n")
 
 
 def load(name: str) -> bytes:

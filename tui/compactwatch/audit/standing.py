@@ -10,7 +10,6 @@ import marshal
 import sys
 import zlib
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import compactwatch
@@ -110,7 +109,7 @@ def _read(located: Located, settings: Settings) -> _Known:
     now, ledger = audit.now(), audit.auditor.ledger
     last, size = session.boundaries.last, before[1] if before else 0
     end = size if size >= WORTH_CACHING and before == file_stamp(located.path) and _is_settled(feed) else 0
-    checksum, ends_line = _checksum(located.path, 0, end, 1)
+    checksum, ends_line = hook_cache.Checksum(located.path).until(end)
     firm = [each for each in ledger.rules.values() if each.firm]
     return _Known(
         [_row(each) for each in now if each.rule.firm],
@@ -156,15 +155,14 @@ def _finding(row: Row) -> Finding:
 
 def _advanced(known: _Known, located: Located, settings: Settings) -> _Known | None:
     """The cached answer brought up to date, if that can be done."""
-    path = located.path
-    size = path.stat().st_size
-    if not 0 <= size - known.end <= _MOST_APPENDED or _checksum(path, 0, known.end, 1)[0] != known.checksum:
+    size, running = located.path.stat().st_size, hook_cache.Checksum(located.path)
+    if not 0 <= size - known.end <= _MOST_APPENDED or running.until(known.end)[0] != known.checksum:
         return None
     if _inputs(located, settings, known.files) != known.inputs:
         return None
     if size == known.end:
         return known
-    checksum, ends_line = _checksum(path, known.end, size, known.checksum)
+    checksum, ends_line = running.until(size)
     appended = _appended(located, known, size) if ends_line else None
     if appended is None:
         return None
@@ -261,17 +259,6 @@ def _inputs(located: Located, settings: Settings, files: list[str]) -> str:
     stamps = [file_stamp(each) for each in (__file__, *files)]
     read = zlib.crc32(ascii(on_disk).encode())
     return ascii([compactwatch.__version__, rules, rules_files, stamps, read])
-
-
-def _checksum(path: Path, start: int, stop: int, checksum: int) -> tuple[int, bool]:
-    """Of a stretch of the file, going on from that of what lies before it, and whether it ends a line."""
-    block = b""
-    with path.open("rb", buffering=0) as file:
-        file.seek(start)
-        for at in range(start, stop, 1 << 18):
-            block = file.read(min(1 << 18, stop - at))
-            checksum = zlib.crc32(block, checksum)
-    return checksum, block.endswith(b"\n")
 
 
 def _known_from(stored: bytes) -> _Known | None:
