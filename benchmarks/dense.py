@@ -41,20 +41,35 @@ def children_cpu() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def timed(
+def loop(path: Path) -> list[str]:
+    return [sys.executable, "-c", LOOP, str(path)]
+
+
+def report(path: Path) -> list[str]:
+    return [OURS, "report", str(path), "--json"]
+
+
+def beside(
     argv: list[str],
+    baseline: list[str],
     stdin: str = "",
     before: Callable[[], object] = lambda: None,
     clock: Callable[[], float] = children_cpu,
-) -> float:
+) -> tuple[float, float]:
+    """The ratio of their least times, and the baseline's. Runs alternate, so a busy spell slows both."""
+
+    def timed(command: list[str]) -> float:
+        start = clock()
+        subprocess.run(command, input=stdin.encode(), stdout=subprocess.DEVNULL, check=True)
+        return clock() - start
+
     os.sync()  # or writing out a new file slows the first program
-    times = []
+    runs = []
     for _ in range(RUNS):
         before()
-        start = clock()
-        subprocess.run(argv, input=stdin.encode(), stdout=subprocess.DEVNULL, check=True)
-        times.append(clock() - start)
-    return min(times)
+        runs.append((timed(argv), timed(baseline)))
+    least, unit = map(min, zip(*runs, strict=True))
+    return least / unit, unit
 
 
 def peer(agent: str, path: Path, home: Path) -> float | None:
@@ -64,10 +79,10 @@ def peer(agent: str, path: Path, home: Path) -> float | None:
     program, place = PEERS[agent]
     (home / place).parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(path, home / place)
-    return timed([program, "session", "--offline", "--json"])
+    return beside([program, "session", "--offline", "--json"], loop(path))[0]
 
 
-def hook(agent: str, path: Path, home: Path) -> tuple[float, float, float]:
+def hook(agent: str, path: Path, home: Path) -> list[float]:
     """On a destructive call: with no cache, after one more call, and after a prompt and a call."""
     tool = "run_shell_command" if agent == "gemini" else "Bash"
     call = {"tool_name": tool, "tool_input": {"command": "rm -r billing/cache"}, "cwd": CWD}
@@ -91,8 +106,8 @@ def hook(agent: str, path: Path, home: Path) -> tuple[float, float, float]:
         for each in folders:
             shutil.rmtree(home / each, ignore_errors=True)
 
-    cold = timed(argv, payload, lambda: forget(".cache", ".local"))
-    return cold, timed(argv, payload, lambda: append(False)), timed(argv, payload, lambda: append(True))
+    befores = lambda: forget(".cache", ".local"), lambda: append(False), lambda: append(True)
+    return [beside(argv, loop(path), payload, each)[0] for each in befores]
 
 
 def dismissal(path: Path) -> float:
@@ -116,22 +131,18 @@ def measure(agent: str, compactions: int, home: Path) -> str:
         write(agent, compactions // 10, home / "small.jsonl"),
         write(agent, compactions, home / "large.jsonl"),
     )
-    unit, report = (
-        timed([sys.executable, "-c", LOOP, str(large)]),
-        timed([OURS, "report", str(large), "--json"]),
-    )
-    cells = [agent, f"{large.stat().st_size / 1e6:.0f} MB", f"{unit:.2f} s", f"{report / unit:.1f}×"]
-    cells.append(f"{theirs / unit:.1f}×" if (theirs := peer(agent, large, home)) else "")
-    cells.append(f"{report / timed([OURS, 'report', str(small), '--json']):.1f} times")
-    cells += [f"{each / unit:.2f}×" for each in hook(agent, large, home)] if agent in HOOKS else [""] * 3
+    ratio, unit = beside(report(large), loop(large))
+    cells = [agent, f"{large.stat().st_size / 1e6:.0f} MB", f"{unit:.2f} s", f"{ratio:.1f}×"]
+    cells.append(f"{theirs:.1f}×" if (theirs := peer(agent, large, home)) else "")
+    cells.append(f"{beside(report(large), report(small))[0]:.1f} times")
+    cells += [f"{each:.2f}×" for each in hook(agent, large, home)] if agent in HOOKS else [""] * 3
     return f"| {' | '.join(cells)} | {dismissal(large) * 1000:.0f} ms |"
 
 
 def measure_few_rules(agent: str, compactions: int, home: Path) -> str:
     path = write(agent, compactions, home / "large.jsonl", few_rules=True)
-    unit = timed([sys.executable, "-c", LOOP, str(path)], clock=time.perf_counter)
-    report = timed([OURS, "report", str(path), "--json"], clock=time.perf_counter)
-    return f"| {agent} | {path.stat().st_size / 1e6:.0f} MB | {unit:.2f} s | {report / unit:.1f}× |"
+    ratio, unit = beside(report(path), loop(path), clock=time.perf_counter)
+    return f"| {agent} | {path.stat().st_size / 1e6:.0f} MB | {unit:.2f} s | {ratio:.1f}× |"
 
 
 def main() -> None:
