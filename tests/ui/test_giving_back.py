@@ -197,3 +197,14 @@ async def test_history_has_day_headings_and_a_filter(path, scratch_home, watchin
         await me.loses("pears")
         await me.press("escape")
         await me.sees("pears")
+
+
+async def test_what_is_lost_while_the_diff_is_open_can_be_ticked(path, watching, chat):
+    async with watching(append(path, user(PUSH), reply(90), compaction(), reply(9)), router=chat) as me:
+        await me.press("d")
+        await me.sees("compaction 1 of 1")
+        assert "☐" not in me.screen
+        append(path, user(REMARK), reply(90), compaction(), reply(9))
+        await me.sees("compaction 1 of 2")
+        await me.press("]")
+        await me.sees("☐")

@@ -146,15 +146,16 @@ class DiffScreen(RuleList):
 
     @work(exclusive=True, group="load")
     async def _load(self) -> None:
-        number = self._number
+        number, is_first = self._number, self.diff is None
 
-        def read(audit: SessionAudit) -> tuple[Feed, int, Diff | None, set[object]]:
+        def read(audit: SessionAudit) -> tuple[Feed, int, Diff | None]:
             total = len(audit.feed.session.boundaries.live)
             at = max(0, min(total + number if number < 0 else number, total - 1))
-            tickable: set[object] = {each.key for each in checklist(audit) if each.kind != "rule"}
-            return audit.feed, total, compare(audit, at) if total else None, tickable
+            return audit.feed, total, compare(audit, at) if total else None
 
-        feed, total, diff, self._tickable = await self.ask(read)
+        if is_first:
+            self._tickable = await self.ask(_tickable)
+        feed, total, diff = await self.ask(read)
         if diff is None:
             if self.is_active:
                 self.post_message(ScreenWanted(self.session, "rules", instead_of=self))
@@ -167,6 +168,10 @@ class DiffScreen(RuleList):
         for each in (self.rows, self._before, self._after) if moved else ():
             each.action_top()
         self._head.redraw()
+        # They seldom change, and every earlier message is looked at for them, so a key doesn't wait for that.
+        if not is_first and (tickable := await self.ask(_tickable)) != self._tickable:
+            self._tickable = tickable
+            self.relist()
 
     def _heading(self, width: int) -> list[Content]:
         diff = self.diff
@@ -203,6 +208,10 @@ class DiffScreen(RuleList):
                 style = f"underline {styles.VERDICTS[each.in_summary]}"
                 text = text.highlight_regex(re.escape(clean(each.evidence)), style=style)
         return Item.wrapped(styles.styled("summary\n", "bold") + text, width)
+
+
+def _tickable(audit: SessionAudit) -> set[object]:
+    return {each.key for each in checklist(audit) if each.kind != "rule"}
 
 
 def _item_key(subject: Subject | None) -> object:
