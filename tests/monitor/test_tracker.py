@@ -6,9 +6,11 @@ import pytest
 
 from agents import pi_records as pi
 from compactwatch.agents.base import Located
+from compactwatch.audit.giveback import checklist, compose
 from compactwatch.audit.recital import REMIND, recite
 from compactwatch.config.settings import Settings
 from compactwatch.monitor.tracker import Tracker
+from compactwatch.rules.judge import Summary
 from compactwatch.session.tokens import Tokenizer
 from support.sessions import PUSH, VOLUME, ClaudeLog, append
 
@@ -42,7 +44,7 @@ def rules(findings):
 
 
 def messages(findings):
-    return [(each.message.entry, *each[1:]) for each in findings]
+    return [(each.message.entry, each.message.retracted, *each[1:]) for each in findings]
 
 
 def shown(tracker):
@@ -50,6 +52,7 @@ def shown(tracker):
     return {
         "now": rules(snapshot.now),
         "markers": [(rules(each.audit.findings), messages(each.audit.messages)) for each in snapshot.markers],
+        "files": [each.audit.files for each in snapshot.markers],
         "flagged": {at: (each.lost, *rules([each.finding])) for at, each in snapshot.flagged.items()},
         "repeats": {at: (each.earlier.entry, each.compaction) for at, each in snapshot.repeats.items()},
         "given": snapshot.given,
@@ -73,8 +76,13 @@ def nested_file(log, rule):
     log.attach("nested_memory", path="/p/db/CLAUDE.md", content={"content": f"- {rule}"})
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_whatever_happens(path, seed):
+def give_back(log, audit):
+    log.user(compose(each for each in checklist(audit) if each.kind == "message").text or "Go on.")
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("rewinds", [0, 3])
+def test_whatever_happens(path, seed, rewinds):
     log, chance = ClaudeLog(path), random.Random(seed)
     log.user("Fix the cart.")
     replies, followed = [log.reply(9)], opened(path)
@@ -83,6 +91,10 @@ def test_whatever_happens(path, seed):
     events = {
         lambda: log.user(chance.choice(SAID)): 16,
         lambda: log.user(chance.choice(SAID), parentUuid=chance.choice(replies[-4:])): 1,
+        lambda: log.user(chance.choice(SAID), parentUuid=chance.choice(replies)): rewinds,
+        lambda: log.user(chance.choice(SAID), parentUuid=replies[-1]): rewinds,
+        lambda: give_back(log, followed.audit): 2,
+        lambda: call(log, f"cat {chance.choice('ab')}.py"): 2,
         lambda: replies.append(log.reply(9)): 10,
         lambda: call(log, chance.choice(COMMANDS)): 6,
         lambda: log.compact("\n".join(chance.sample(RULES, 2)), keep=[log.last][: chance.randrange(2)]): 8,
@@ -170,3 +182,31 @@ def test_a_dismissal_looks_at_no_summary_call_or_message_again(path, monkeypatch
     followed.audit.pin_store.dismiss(VOLUME)
     after = settled(followed)
     assert (after.now, after.repeats, after.flagged) == ([], before.repeats, before.flagged)
+
+
+def test_a_rewind_has_only_the_last_summary_judged_again(path, monkeypatch):
+    log, judge, judged = ClaudeLog(path), Summary.judge, []
+    log.user(PUSH)
+    for number in range(4):
+        call(log, COMMANDS[0])
+        log.compact(f"Step {number} is done.")
+        start = log.reply(9)
+    log.user("One way.")
+    followed = opened(path)
+    before = shown(followed)
+    monkeypatch.setattr("compactwatch.audit.calls.classify", None)
+    monkeypatch.setattr(Summary, "judge", lambda self, rule: judged.append(rule) or judge(self, rule))
+    log.user("Another way.", parentUuid=start)
+    assert shown(followed) == before and len(before["flagged"]) == 4 and judged == [PUSH]
+
+
+def test_a_message_is_no_longer_taken_back_when_that_is_rewound(path):
+    log = ClaudeLog(path)
+    log.user("tickets live on the Orion board")
+    log.compact()
+    start = log.reply(9)
+    log.user("scratch that")
+    followed = opened(path)
+    assert [each.message.retracted for each in settled(followed).messages.values()] == [True]
+    log.user("Go on.", parentUuid=start)
+    assert [each.message.retracted for each in settled(followed).messages.values()] == [False]

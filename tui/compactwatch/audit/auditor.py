@@ -14,7 +14,7 @@ from compactwatch.audit.verdicts import HARMED, NEVER, CompactionAudit, Finding,
 from compactwatch.events import Kind, make
 from compactwatch.rules.judge import Judgement, Summary
 from compactwatch.session.alerts import hidden_compaction
-from compactwatch.session.context import Cycle
+from compactwatch.session.context import Cycle, first_changed_cycle
 from compactwatch.session.fold import Session
 from compactwatch.session.records import Boundary
 
@@ -49,7 +49,7 @@ class Auditor:
     def _start(self) -> None:
         self.ledger = Ledger(self._session, self._text, self._time, self._added, self._searched)
         self._spellings = Spellings(self.ledger)
-        self._forks = self._session.forks
+        self._branch = self._session.branches.spans
         self._audits: dict[Boundary, tuple[CompactionAudit, int]] = {}  # with the step when it was made
         self._since: tuple[Boundary | None, int, Presence] | None = None
 
@@ -83,16 +83,18 @@ class Auditor:
 
     def follow_rewinds(self) -> Ledger:
         """The ledger of the branch that is live now."""
-        if self._forks != self._session.forks:
+        if self._branch != self._session.branches.spans:
             self.after_rewinds(start_over=True)
         return self.ledger
 
     def after_rewinds(self, *, start_over: bool) -> None:
         """There is no need to `start_over` if they changed nothing that was taken in."""
-        self._forks = self._session.forks
+        session = self._session
         if start_over:
-            self._settled.clear()
+            over = session.boundaries.live[: max(0, first_changed_cycle(session, self._branch))]
+            self._settled = {each: self._settled[each] for each in over if each in self._settled}
             self._start()
+        self._branch = session.branches.spans
 
     def _revise(self) -> None:
         """A rule that became firm, or was given in a new way, is judged again."""

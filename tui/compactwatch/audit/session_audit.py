@@ -35,7 +35,7 @@ from compactwatch.events import Kind
 from compactwatch.reading.feed import Feed
 from compactwatch.session.alerts import Alert, alerts, doubt
 from compactwatch.session.budget import Budget
-from compactwatch.session.context import Cycle, sizes
+from compactwatch.session.context import Cycle, first_changed_cycle, sizes
 from compactwatch.session.fold import Session
 from compactwatch.text import one_line, plural, short
 
@@ -62,7 +62,15 @@ class SessionAudit:
         self._store: tuple[object, PinStore] | None = None
         self._pins_stamp: object = None
         self._pins_problems: list[str] = []
-        self._start()
+        self._branch = feed.session.branches.spans
+        self._trail = Trail(feed, self.auditor.found_in)
+        self._working_set = WorkingSet(feed)
+        # These are by cycle, and the first two hold what each was made from.
+        self._compactions: dict[int, tuple[object, object, CompactionAudit]] = {}
+        self._repeat_scans: dict[int, tuple[object, RepeatScan]] = {}
+        self._scans: dict[int, CallScan] = {}
+        self._given: dict[int, Given] = {}  # by entry
+        self._last_request: tuple[object, FirstRequest] | None = None
         self.refresh_pins()
 
     @classmethod
@@ -71,25 +79,22 @@ class SessionAudit:
         configured = configured_rules(settings)
         return cls(Feed.read_all(located), settings, configured, opinion)
 
-    def _start(self) -> None:
-        """Forget what depends on the live branch."""
-        self._forks = self.feed.session.forks
-        self._trail = Trail(self.feed, self.auditor.found_in)
-        self._working_set = WorkingSet(self.feed)
-        self._compactions: dict[
-            int, tuple[object, object, CompactionAudit]
-        ] = {}  # with what each was made from
-        self._scans: dict[int, CallScan] = {}
-        self._repeat_scans: dict[int, tuple[object, RepeatScan]] = {}
-        self._given: dict[int, Given] = {}  # by entry
-        self._last_request: tuple[object, FirstRequest] | None = None
-
     def after_rewinds(self, *, start_over: bool) -> None:
         """For a caller that knows whether they changed anything that was taken in. Otherwise we assume so."""
         self.auditor.after_rewinds(start_over=start_over)
-        self._forks = self.feed.session.forks
         if start_over:
-            self._start()
+            self._go_back()
+        self._branch = self.feed.session.branches.spans
+
+    def _go_back(self) -> None:
+        """Forget the cycles that are no longer as they were."""
+        session = self.feed.session
+        changed, self._branch = first_changed_cycle(session, self._branch), session.branches.spans
+        self._trail.go_back(Cycle(session, changed))
+        self._working_set = WorkingSet(self.feed)
+        for by_cycle in (self._compactions, self._repeat_scans, self._scans):
+            for number in [each for each in by_cycle if each >= changed]:
+                del by_cycle[number]
 
     # Pins
 
@@ -118,8 +123,8 @@ class SessionAudit:
     def catch_up(self, most: int = NEVER) -> bool:
         """Take in at `most` so many new messages. True if more are left."""
         session = self.feed.session
-        if self._forks != session.forks:
-            self._start()
+        if self._branch != session.branches.spans:
+            self._go_back()
         ledger, said = self.auditor.follow_rewinds(), session.said.live
         stop = min(len(said), ledger.done + most)
         while True:  # in turns, so that the finder is asked about a message while it still remembers it
@@ -220,7 +225,7 @@ class SessionAudit:
 
     def ready(self, number: int) -> CompactionAudit | None:
         """A compaction's audit, if it has been made and little is needed to bring it up to date."""
-        made = self._forks == self.feed.session.forks and number in self._compactions
+        made = self._branch == self.feed.session.branches.spans and number in self._compactions
         return self.compaction(number) if made and self.auditor.ready(number) else None
 
     def _request(self, number: int) -> FirstRequest:

@@ -28,7 +28,7 @@ _entry = attrgetter("entry")
 
 
 class Trail:
-    """One branch's messages. A compaction costs as much as the messages that the model had before it."""
+    """The live branch's messages. A compaction costs as much as the messages that the model had before it."""
 
     def __init__(self, feed: Feed, found_in: Callable[[int], MessageRules]) -> None:
         self.messages: list[OperatorMessage] = []
@@ -44,7 +44,20 @@ class Trail:
         self._last: tuple[object, list[MessageFinding]] = None, []
         self._dated: dict[str, list[OperatorMessage]] = {}
         self._dated_until = 0  # an entry
-        self._given: dict[tuple[str, str], OperatorMessage | None] = {}
+        self._given: dict[tuple[str, str], tuple[int, OperatorMessage | None]] = {}  # with when it was sought
+
+    def go_back(self, cycle: Cycle) -> None:
+        """Forget all from the start of a cycle on."""
+        start, closed = cycle.span.start, self._closed[: max(0, cycle.number)]
+        self._taken = min(self._taken, bisect_left(self._session.prompts.live, start, key=_entry))
+        self.messages = self.within(range(start))
+        if self.messages:
+            self.messages[-1].retracted = False
+        self._closed, self._latest, self._unknown, self._missing = [], {}, set(), {}
+        for findings in closed:
+            self._close(findings)
+        self._last, self._dated, self._dated_until = (None, []), {}, 0
+        self._given = {item: each for item, each in self._given.items() if each[0] < start}
 
     def take(self, until: int) -> None:
         """Take in the messages before a step."""
@@ -180,8 +193,8 @@ class Trail:
             wordings = ((each, " ".join(words_of(each.words))) for each in self._dated.get(date, ()))
             holding = [(each, words) for each, words in wordings if all(part in words for part in parts)]
             closest = min(reversed(holding), key=lambda pair: len(pair[1]), default=(None, ""))
-            self._given[date, text] = closest[0]
-        return self._given[date, text]
+            self._given[date, text] = before, closest[0]
+        return self._given[date, text][1]
 
 
 def _ends(text: str) -> str:

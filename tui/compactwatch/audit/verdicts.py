@@ -57,7 +57,7 @@ class Rule:
     @property
     def basis(self) -> object:
         """What its verdicts at past compactions depend on, and a later message may change."""
-        given = len(self.quotes), sorted(self.instructions), self.spans[0].start, self.told_at
+        given = sorted(self.quotes), sorted(self.instructions), self.spans[0].start, self.told_at
         return self.text, self.firm, given
 
     def stood(self, since: int, until: int) -> bool:
