@@ -243,7 +243,7 @@ def _why_withheld(message: OperatorMessage, parts: list[str]) -> Why | None:
         return Why.PASTED
     if message.retracted:
         return Why.RETRACTED
-    if has_credential(message.words) or (message.question and _asks_for_secret(message)):
+    if message.may_hold_credential:
         return Why.CREDENTIAL
     said = [each for each in parts if each != CUT]
     if message.pasted and not message.found and all(map(_only_points, said)):
@@ -255,10 +255,6 @@ def _why_withheld(message: OperatorMessage, parts: list[str]) -> Why | None:
 def _only_points(sentence: str) -> bool:
     """Whether it means nothing without the paste beside it, as "is this safe?" and "it prints:" do."""
     return not is_statement(sentence) or (sentence.endswith(":") and len(sentence.split()) < _LEAD_IN)
-
-
-def _asks_for_secret(answer: OperatorMessage) -> bool:
-    return has_credential(f"{(answer.question or '').rstrip('?')} is {answer.words}")
 
 
 def _unfinished_from(session: Session) -> int:
@@ -300,9 +296,10 @@ def _fitting(
 ) -> tuple[dict[ItemKind, list[Item]], list[Item]]:
     """Of the items that are no rules, those that fit, by kind and with messages in order; and the others."""
     taken: dict[ItemKind, list[Item]] = {kind: [] for kind in openings}
+    headings = {kind: len(_heading(opening, items)) for kind, opening in openings.items()}
     too_many = []
     for item in (each for each in items if each.kind != "rule"):
-        needs = len(_listed(item)) + (0 if taken[item.kind] else len(_heading(openings[item.kind], items)))
+        needs = len(_listed(item)) + (0 if taken[item.kind] else headings[item.kind])
         if needs <= room:
             taken[item.kind].append(item)
             room -= needs

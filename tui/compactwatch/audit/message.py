@@ -6,9 +6,10 @@ Its sort orders and folds messages, and picks the history to give back. It decid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, get_args
 
+from compactwatch.audit.credentials import has_credential
 from compactwatch.audit.quotation import sentences_of, words_of
 from compactwatch.rules.find import Found, is_order
 from compactwatch.rules.language.patterns import pattern
@@ -72,6 +73,12 @@ class OperatorMessage:
             rest = rest.replace(each.quote, "\n") if each.firm else rest
         return rest != self.words and is_bare(rest)
 
+    @cached_property
+    def may_hold_credential(self) -> bool:
+        """In its words, or as the answer to a question that asks for one."""
+        answer = self.question and f"{self.question.rstrip('?')} is {self.words}"
+        return has_credential(self.words) or bool(answer and has_credential(answer))
+
     @property
     def is_routine(self) -> bool:
         """Most messages are too wordy for it, which is quicker to tell than their sort."""
@@ -124,6 +131,7 @@ def _is_assent(text: str) -> bool:
     return len(text) < 80 and _ASSENT.issuperset(words_of(text))
 
 
+@lru_cache(maxsize=4096)  # each list of what to give back asks again
 def _is_one_off(sentence: str) -> bool:
     if opening := _OPENING.match(sentence):
         sentence = sentence[opening.end() :]
