@@ -85,6 +85,7 @@ class DiffScreen(RuleList):
             audits = [each.audit for each in snapshot.markers]
             if len(audits) != self._total or audits[self._number] not in (None, self.diff.audit):
                 self._load()
+                self._retick()
 
     def lines(self) -> list[Line]:
         return lines_of(self.diff, self.opened) if self.diff else []
@@ -146,14 +147,14 @@ class DiffScreen(RuleList):
 
     @work(exclusive=True, group="load")
     async def _load(self) -> None:
-        number, is_first = self._number, self.diff is None
+        number = self._number
 
         def read(audit: SessionAudit) -> tuple[Feed, int, Diff | None]:
             total = len(audit.feed.session.boundaries.live)
             at = max(0, min(total + number if number < 0 else number, total - 1))
             return audit.feed, total, compare(audit, at) if total else None
 
-        if is_first:
+        if self.diff is None:
             self._tickable = await self.ask(_tickable)
         feed, total, diff = await self.ask(read)
         if diff is None:
@@ -168,8 +169,11 @@ class DiffScreen(RuleList):
         for each in (self.rows, self._before, self._after) if moved else ():
             each.action_top()
         self._head.redraw()
-        # They seldom change, and every earlier message is looked at for them, so a key doesn't wait for that.
-        if not is_first and (tickable := await self.ask(_tickable)) != self._tickable:
+
+    @work(exclusive=True, group="ticks")
+    async def _retick(self) -> None:
+        """The boxes seldom change, and each earlier message is looked at for them, so no key waits for it."""
+        if (tickable := await self.ask(_tickable)) != self._tickable:
             self._tickable = tickable
             self.relist()
 
