@@ -49,11 +49,11 @@ class Order(NamedTuple):
         return self._replace(content=self.content if text == self.text else GiveBack(text), approved=True)
 
 
-def order_for(audit: SessionAudit, kind: OrderKind) -> Order:
+def order_for(audit: SessionAudit, kind: OrderKind, *, history: bool = True) -> Order:
     """For the session as it stands. A command of the user's own is typed as it is."""
     agent, settings = audit.feed.agent, audit.settings
     if kind == "remind":
         return Order(kind, "", reminder(audit.now()), "", audit.key)
     steered = agent.steerable and settings.steer and settings.command in (None, agent.command)
-    content = steering(audit) if steered else GiveBack()
+    content = steering(audit, history) if steered else GiveBack()
     return Order(kind, settings.command or agent.command, content, agent.command_suffix, audit.key)

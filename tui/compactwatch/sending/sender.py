@@ -160,12 +160,12 @@ class Sender:
             return proposal._replace(needs_a_look=True, editable=edit and proposal.editable)
         return proposal._replace(needs_a_look=edit)
 
-    def _prepare(self, kind: OrderKind, chosen: Order | None = None) -> Proposal:
+    def _prepare(self, kind: OrderKind, chosen: Order | None = None, *, history: bool = True) -> Proposal:
         """Raises NotSent if the session can't be read."""
 
         def read(audit: SessionAudit) -> tuple[Feed, Order]:
             check_readable(audit)
-            return audit.feed, chosen or order_for(audit, kind)
+            return audit.feed, chosen or order_for(audit, kind, history=history)
 
         feed, order = self._ask(read)
         proposal = Proposal(order, None, editable=feed.agent.steerable)
@@ -228,14 +228,21 @@ class Sender:
             self._stopped.wait(_PILOT_POLL)
 
     def _attempt(self, pilot: Autopilot, task: Task) -> Progress | None:
-        """None if the moment hasn't come. The task is claimed only once the agent is idle."""
-        order, route, why_not, *_ = self._prepare(task.kind)
+        """None if the moment hasn't come. The task is claimed only once the agent is idle.
+
+        Until then this runs twice a second, too often to go through every earlier message.
+        """
+        order, route, why_not, *_ = self._prepare(task.kind, history=False)
         if route is None:
             raise NotSent(why_not)
         if route.needs_consent and not self._monitor.settings.pane:
             raise NotSent(f"{route.name} is unchecked; confirm it with --pane")
         unread = route.needs_consent and self._ask(lambda audit: audit.feed.session.mid_turn)
-        if unread or not route.ready() or self._ask(self._next_task) != (pilot, task):
+        if unread or not route.ready():
+            return None
+        if task.kind == "compact":
+            order = self._ask(lambda audit: order_for(audit, "compact"))
+        if self._ask(self._next_task) != (pilot, task):
             return None
         if not self._busy.acquire(blocking=False):
             return None
