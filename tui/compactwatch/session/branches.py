@@ -45,13 +45,17 @@ class Branches:
         count, spans = self._spans
         if count != len(self.runs):
             count = len(self.runs)
-            spans, at, last = [], count - 1, sys.maxsize - 1
-            while last >= 0:
-                spans.append(range(self.runs[at].start, last + 1))
-                _, at, last = self.runs[at]
-            spans.reverse()
+            spans = self.spans_from(0)
             self._spans = count, spans
         return spans
+
+    def spans_from(self, step: int) -> list[range]:
+        """Those from a step on, in a time that doesn't depend on what is before it."""
+        spans, at, last = [], len(self.runs) - 1, sys.maxsize - 1
+        while last >= step:
+            spans.append(range(max(step, self.runs[at].start), last + 1))
+            _, at, last = self.runs[at]
+        return spans[::-1]
 
     def is_live(self, step: int) -> bool:
         spans = self.spans
@@ -103,6 +107,10 @@ class Track(Generic[T]):
         if self._live is None:
             self._live = [item for span in self._branches.spans for item in self._within(span)]
         return self._live
+
+    def since(self, step: int) -> list[T]:
+        """The live ones from a step on."""
+        return [item for span in self._branches.spans_from(step) for item in self._within(span)]
 
     def add(self, item: T) -> None:
         self.last = item

@@ -145,8 +145,7 @@ class Session:
     def newest_instructions(self) -> dict[str, tuple[int, Instruction]]:
         """By name, the entry and text of each instruction's newest version."""
         last = self.boundaries.last
-        track, known = self.instructions, last.instructions if last else {}
-        since = track.live[track.index_from(last.step) if last else 0 :]
+        known, since = last.instructions if last else {}, self.instructions.since(last.step if last else 0)
         news = {said.instruction.name: (said.entry, said.instruction) for said in since if said.instruction}
         return known | news if news else known
 
