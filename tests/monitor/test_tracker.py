@@ -52,7 +52,7 @@ def shown(tracker):
     return {
         "now": rules(snapshot.now),
         "markers": [(rules(each.audit.findings), messages(each.audit.messages)) for each in snapshot.markers],
-        "files": [each.audit.files for each in snapshot.markers],
+        "working set": [(each.audit.files, each.audit.tasks) for each in snapshot.markers],
         "flagged": {at: (each.lost, *rules([each.finding])) for at, each in snapshot.flagged.items()},
         "repeats": {at: (each.earlier.entry, each.compaction) for at, each in snapshot.repeats.items()},
         "given": snapshot.given,
@@ -61,9 +61,9 @@ def shown(tracker):
     }
 
 
-def call(log, command):
+def call(log, command, tool="Bash", field="command"):
     id = f"call-{log.last}"
-    log.reply(9, [{"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}}])
+    log.reply(9, [{"type": "tool_use", "id": id, "name": tool, "input": {field: command}}])
     log.user([{"type": "tool_result", "tool_use_id": id, "content": "ok"}])
 
 
@@ -95,6 +95,7 @@ def test_whatever_happens(path, seed, rewinds):
         lambda: log.user(chance.choice(SAID), parentUuid=replies[-1]): rewinds,
         lambda: give_back(log, followed.audit): 2,
         lambda: call(log, f"cat {chance.choice('ab')}.py"): 2,
+        lambda: call(log, chance.choice(["Fix the cart", "Add a test"]), "TaskCreate", "subject"): 2,
         lambda: replies.append(log.reply(9)): 10,
         lambda: call(log, chance.choice(COMMANDS)): 6,
         lambda: log.compact("\n".join(chance.sample(RULES, 2)), keep=[log.last][: chance.randrange(2)]): 8,

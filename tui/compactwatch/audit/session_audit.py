@@ -91,7 +91,7 @@ class SessionAudit:
         session = self.feed.session
         changed, self._branch = first_changed_cycle(session, self._branch), session.branches.spans
         self._trail.go_back(Cycle(session, changed))
-        self._working_set = WorkingSet(self.feed)
+        self._working_set.go_back(changed)
         for by_cycle in (self._compactions, self._repeat_scans, self._scans):
             for number in [each for each in by_cycle if each >= changed]:
                 del by_cycle[number]
@@ -135,6 +135,7 @@ class SessionAudit:
                 break
         if more and (passed := session.boundaries.index_from(until)) > 1:
             self._trail.after(passed - 2, self._request)
+            self._working_set.take(passed - 1, self._request)
         return more
 
     def scan_last_cycle(self, most: int) -> bool:
@@ -207,7 +208,7 @@ class SessionAudit:
             audit = rules._replace(
                 messages=messages,
                 files=self._working_set.files(number, self._request),
-                tasks=self._working_set.tasks(request),
+                tasks=self._working_set.tasks(number, self._request),
                 documents=documents(request, messages),
                 collapsed=collapsed(request, messages, self.feed.agent.quotes_messages),
             )

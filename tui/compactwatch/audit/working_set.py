@@ -15,19 +15,27 @@ _LONG_PASTE = 1000  # characters
 
 
 class WorkingSet:
-    """Follows one branch. Compactions are taken in order, since each hands on what it kept."""
+    """Follows the live branch. Compactions are taken in order, since each hands on what it kept."""
 
     def __init__(self, feed: Feed) -> None:
         self._feed, self._session = feed, feed.session
         self._kept: list[list[FileUse]] = [[]]  # what the model had as each cycle began
-        self._todos = TodoList()
-        self._todo_calls_done = 0
-        self._open: list[list[str]] = []  # at each compaction
+        self._todos: list[TodoList] = [TodoList()]  # its list as the session began, and at each compaction
+
+    def take(self, number: int, request: Callable[[int], FirstRequest]) -> None:
+        """Go on to just before a compaction."""
+        while len(self._kept) <= number:
+            self._kept.append(self._parted(request(len(self._kept) - 1))[0])
+        while len(self._todos) <= number + 1:
+            self._todos.append(self._todos_after(Cycle(self._session, len(self._todos) - 2)))
+
+    def go_back(self, number: int) -> None:
+        """Forget all from a compaction on."""
+        del self._kept[max(0, number) + 1 :], self._todos[max(0, number) + 1 :]
 
     def files(self, number: int, request: Callable[[int], FirstRequest]) -> list[LostFile]:
         """Those whose contents went: edited ones first, and then the largest."""
-        while len(self._kept) <= number:
-            self._kept.append(self._parted(request(len(self._kept) - 1))[0])
+        self.take(number, request)
         this = request(number)
         kept, gone = self._parted(this)
         after = _uses(this.cycle)
@@ -53,20 +61,22 @@ class WorkingSet:
         ]
         return sorted(files, key=lambda each: (not each.edited, -each.tokens))
 
-    def tasks(self, request: FirstRequest) -> list[OpenTask]:
-        feed, session, summary = self._feed, self._session, request.summary
-        while len(self._open) <= request.cycle.number:
-            stop = session.todo_calls.index_from(session.boundaries.live[len(self._open)].step)
-            for each in session.todo_calls.live[self._todo_calls_done : stop]:
-                result = session.entries.partners[each.entry]
-                if call := feed.message(each.entry):
-                    self._todos.apply(call, feed.message(result) if result >= 0 else None)
-            self._todo_calls_done = stop
-            self._open.append([each.text for each in self._todos.open()])
+    def tasks(self, number: int, request: Callable[[int], FirstRequest]) -> list[OpenTask]:
+        self.take(number, request)
+        this = request(number)
         return [
-            OpenTask(text, summary.names(text, _NAMES_TASK) if request.readable else None)
-            for text in self._open[request.cycle.number]
+            OpenTask(each.text, this.summary.names(each.text, _NAMES_TASK) if this.readable else None)
+            for each in self._todos[number + 1].open()
         ]
+
+    def _todos_after(self, cycle: Cycle) -> TodoList:
+        feed, todos = self._feed, TodoList()
+        todos.items.update(self._todos[-1].items)
+        for each in cycle.of(self._session.todo_calls):
+            result = self._session.entries.partners[each.entry]
+            if call := feed.message(each.entry):
+                todos.apply(call, feed.message(result) if result >= 0 else None)
+        return todos
 
     def _parted(self, request: FirstRequest) -> tuple[list[FileUse], list[FileUse]]:
         """The uses that the compaction kept, and those that it didn't."""
@@ -92,9 +102,7 @@ class WorkingSet:
 
 
 def _uses(cycle: Cycle) -> list[FileUse]:
-    session, files = cycle.session, cycle.session.files
-    start = files.index_from(cycle.opening.step) if cycle.opening else 0
-    uses = files.live[start : files.index_from(cycle.closing.step) if cycle.closing else None]
+    session, uses = cycle.session, cycle.of(cycle.session.files)
     return [each for each in uses if session.is_live(each.entry)] if session.hidden else uses
 
 
@@ -135,8 +143,6 @@ def documents(request: FirstRequest, messages: Iterable[MessageFinding]) -> list
 
 
 def _documents(cycle: Cycle) -> Iterator[tuple[str, int]]:
-    track = cycle.session.instructions
-    start = track.index_from(cycle.opening.step) if cycle.opening else 0
-    for said in track.live[start : track.index_from(cycle.closing.step) if cycle.closing else None]:
+    for said in cycle.of(cycle.session.instructions):
         if said.instruction and said.instruction.document:
             yield said.instruction.name, said.entry

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from compactwatch.events import Kind
+from compactwatch.session.branches import T, Track
 from compactwatch.session.fold import Session
 from compactwatch.session.records import Boundary, Reading
 
@@ -33,6 +34,11 @@ class Cycle:
         self._readings = range(
             first, readings.index_from(self.closing.step + 1) if self.closing else len(readings.live)
         )
+
+    def of(self, track: Track[T]) -> list[T]:
+        """The live things of a track that belong to it."""
+        start = track.index_from(self.opening.step) if self.opening else 0
+        return track.live[start : track.index_from(self.closing.step) if self.closing else None]
 
     def readings(self, last: int | None = None) -> list[Reading]:
         span = self._readings[-last:] if last else self._readings
