@@ -105,8 +105,11 @@ def test_whatever_happens(path, seed, rewinds):
     }
     for event in chance.choices(list(events), list(events.values()), k=40):
         event()
-        if chance.random() < 0.7:
+        if chance.random() < 0.6:
             settled(followed)
+        for _ in range(chance.randrange(3)):
+            followed.step(None, thorough=True)
+            followed.snapshot(Tokenizer())
     assert shown(followed) == shown(opened(path))
 
 
@@ -211,3 +214,20 @@ def test_a_message_is_no_longer_taken_back_when_that_is_rewound(path):
     assert [each.message.retracted for each in settled(followed).messages.values()] == [True]
     log.user("Go on.", parentUuid=start)
     assert [each.message.retracted for each in settled(followed).messages.values()] == [False]
+
+
+def test_a_new_line_comes_before_old_work_but_a_busy_agent_does_not_stop_that(path):
+    log = ClaudeLog(path)
+    log.user(PUSH)
+    for _ in range(6):
+        log.compact()
+        log.reply(9)
+    followed, stages = opened(path), []
+    while not followed.audited:
+        followed.step(None, thorough=True)
+    for _ in range(5):
+        log.reply(9)
+        followed.step(None, thorough=True)
+        stages.append(followed.work)
+    assert stages == [f"judging {number}/6" for number in (2, 3, 3, 4, 4)]
+    assert shown(followed) == shown(opened(path))

@@ -109,7 +109,7 @@ class Monitor:
             self._wake.set()
 
     def give_way(self) -> None:
-        """Pause long work for a moment: the screen has a key to answer, and threads share one core."""
+        """Pause long work for a moment: the screen has a key or a line to show, and threads share one core."""
         self._paused_until = time.monotonic() + _GIVE_WAY
 
     def ask(self, question: Callable[[SessionAudit], T]) -> Future[T]:
@@ -213,6 +213,8 @@ class Monitor:
             if self._opinions and self._opinions.failure:
                 snapshot.doubts.append(self._opinions.failure)
             self._news += tracker.news(snapshot)
+            if grew:
+                self.give_way()
         agent = last.agent
         if self._agent or (self.drawn.is_set() and tracker.audited):
             from compactwatch.monitor.agent_state import AgentWatch

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 _RECORDS = 400  # in one piece of work
 _TAIL_EVERY = 0.05  # seconds between looks at the tail while the whole is indexed
 _MESSAGES = 20
-_SCANNED = 2000  # more than a usual cycle has, since no verdict is shown until all are
+_SCANNED = 200
+_SCANNED_AT_ONCE = 2000  # while verdicts are on screen, since they go until all are; more than a usual cycle
 _TITLE = 24  # characters
 _NEW_FOR = 10  # messages, after which a session is no longer offered the last one's rules
 
@@ -62,6 +63,8 @@ class Tracker:
         self._offer: list[str] = []
         self._thorough = True
         self._basis = 0, 0  # the rewinds and revisions that those markers and remarks allow for
+        self._unread = True  # more records are waiting
+        self._gave_way = False  # the last step only took in new lines
         self._tail_due = 0.0
         self._reporter = Reporter()
 
@@ -73,7 +76,7 @@ class Tracker:
     @property
     def shows_end(self) -> bool:
         """Whether the feed has the newest lines, even if work is left."""
-        return not (self.feed.whole and self.work.startswith("reading"))
+        return not (self.feed.whole and self._unread)
 
     def step(self, process: Process | None, *, thorough: bool) -> bool:
         """Do a piece of work. True if the snapshot may have changed; `work` says if more is left.
@@ -89,8 +92,15 @@ class Tracker:
         had_work, self._thorough = bool(self.work) or thorough > self._thorough, thorough
         before = self.feed.session.step
         changed = self.feed.advance(_RECORDS)
-        if changed or had_work:
-            self.work = "reading" if self.feed.session.step - before == _RECORDS else self._audit(self.audit)
+        # A new line is shown before the work goes on, but not twice running, or a busy agent would stop that.
+        self._gave_way = changed and bool(self.work) and not (self._gave_way or self._unread)
+        self._unread = self.feed.session.step - before == _RECORDS
+        if self._unread:
+            self.work = "reading"
+        elif self._gave_way:
+            self.work = self.work if not self.audited or self._caught_up(self.audit) else "finding rules"
+        elif changed or had_work:
+            self.work = self._audit(self.audit)
         return changed or had_work
 
     def refresh_pins(self) -> None:
@@ -175,19 +185,23 @@ class Tracker:
             from compactwatch.audit.session_audit import SessionAudit
 
             self.audit = SessionAudit(whole, self._settings, self._configured, self._opinion)
-            self.feed, self.work = whole, "finding rules"
+            self.feed, self.work, self._unread = whole, "finding rules", False
             self._markers.clear()
+
+    def _caught_up(self, audit: SessionAudit) -> bool:
+        """Take in some new messages. True if none is left."""
+        most = _SCANNED_AT_ONCE if self.audited else _SCANNED
+        self.audited = not (audit.catch_up(_MESSAGES) or audit.scan_last_cycle(most))
+        if self._basis != (basis := (self.feed.session.forks, audit.auditor.revisions)):
+            self._basis = basis
+            self._rejudge()
+        return self.audited
 
     def _audit(self, audit: SessionAudit) -> str:
         """Newest compaction first. Returns what is left to do."""
-        session = self.feed.session
-        self.audited = not (audit.catch_up(_MESSAGES) or audit.scan_last_cycle(_SCANNED))
-        if self._basis != (basis := (session.forks, audit.auditor.revisions)):
-            self._basis = basis
-            self._rejudge()
-        if not self.audited:
+        if not self._caught_up(audit):
             return "finding rules"
-        boundaries = session.boundaries.live
+        boundaries = self.feed.session.boundaries.live
         count = len(boundaries) if self._thorough else 0
         for number in reversed(range(count - 1)):  # the last is judged with each snapshot
             if boundaries[number] not in self._markers:
