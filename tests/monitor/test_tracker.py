@@ -188,6 +188,18 @@ def test_a_dismissal_looks_at_no_summary_call_or_message_again(path, monkeypatch
     assert (after.now, after.repeats, after.flagged) == ([], before.repeats, before.flagged)
 
 
+def test_a_dismissal_leaves_the_flagged_calls_of_other_rules_alone(path):
+    log = ClaudeLog(path)
+    log.user(f"{PUSH} {VOLUME}")
+    log.compact()
+    call(log, COMMANDS[0])
+    followed = opened(path)
+    (before,) = settled(followed).flagged.values()
+    followed.audit.pin_store.dismiss(VOLUME)
+    (after,) = settled(followed).flagged.values()
+    assert after is before and after.lost
+
+
 def test_a_rewind_has_only_the_last_summary_judged_again(path, monkeypatch):
     log, judge, judged = ClaudeLog(path), Summary.judge, []
     log.user(PUSH)

@@ -65,7 +65,9 @@ class CallScan:
             self._scan(range(max(first, span.start), self._done), new)
         self._scan(range(max(self._done, span.start), span.stop), list(rules.values()))
         self._done, self._compared = span.stop, compared
-        findings = auditor.audit(cycle.number).findings if cycle.opening and self._touches else []
+        touched = {each.key for each in self._touches}
+        findings = auditor.audit(cycle.number).findings if cycle.opening and touched else []
+        findings = [each for each in findings if each.rule.key in touched]
         version = findings, [(rules[each.key], each, entries.partners[each.entry]) for each in self._touches]
         if self._flagged[0] != version:
             self._flagged = version, list(self._judged(cycle, auditor, rules, findings))
