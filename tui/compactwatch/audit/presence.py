@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from compactwatch.audit.answers import key_of, rules_in_file
 from compactwatch.audit.ledger import Ledger
@@ -146,14 +146,13 @@ class Presence:
         if self._version != self._spellings.version:
             self._version, self._searched, self._candidates = self._spellings.version, 0, {}
         entries = self._order[self._searched : self._searched + most]
+        marks_of = cache(lambda rule: {self._marks[at] for at in rule.entries})
         for entry in entries:
             for rule in self._spellings.ledger.given_by.get(entry, ()):
                 self._candidates.setdefault(rule, []).append((entry, None))
             text, rules = self._spellings.candidates(self._read(entry), self._kinds[entry])
             for rule in rules:
-                is_copy = self._kinds[entry] == Kind.RETAINED and any(
-                    self._marks[at] == self._marks[entry] for at in rule.entries
-                )
+                is_copy = self._kinds[entry] == Kind.RETAINED and self._marks[entry] in marks_of(rule)
                 self._candidates.setdefault(rule, []).append((entry, None if is_copy else text))
         self._searched += len(entries)
         return self._searched < len(self._order)
