@@ -110,8 +110,8 @@ def hook(agent: str, path: Path, home: Path) -> list[float]:
     return [beside(argv, loop(path), payload, each)[0] for each in befores]
 
 
-def dismissal(path: Path) -> float:
-    """In a monitor that has audited everything: from the key until it has no work left."""
+def in_monitor(agent: str, path: Path) -> list[float]:
+    """In one that has audited everything: from a dismissal, and from a rewind, until it has no work left."""
     tracker = Tracker(Located(path), None, Settings(), (), None)
 
     def settled() -> Snapshot:
@@ -119,11 +119,27 @@ def dismissal(path: Path) -> float:
             pass
         return tracker.snapshot(Tokenizer())
 
+    def timed(change: Callable[[], object]) -> float:
+        start = time.process_time()
+        change()
+        settled()
+        return time.process_time() - start
+
+    def prompt(id: str, parent: str | None) -> None:
+        link = {"parentUuid": parent} if parent else {}
+        with path.open("a") as file:
+            print(json.dumps({"type": "user", "uuid": id, "message": {"content": id}} | link), file=file)
+
     rule = settled().now[0].rule
-    start = time.process_time()
-    tracker.audit.pin_store.dismiss(rule.text)
+    dismissal = timed(lambda: tracker.audit.pin_store.dismiss(rule.text))
+    if agent != "claude-code":
+        return [dismissal]
+    prompt("start", None)
+    prompt("one way", "start")
     settled()
-    return time.process_time() - start
+    rewind = timed(lambda: prompt("another way", "start"))
+    assert tracker.feed.session.forks == 1
+    return [dismissal, rewind]
 
 
 def measure(agent: str, compactions: int, home: Path) -> str:
@@ -136,7 +152,8 @@ def measure(agent: str, compactions: int, home: Path) -> str:
     cells.append(f"{theirs:.1f}×" if (theirs := peer(agent, large, home)) else "")
     cells.append(f"{beside(report(large), report(small))[0]:.1f} times")
     cells += [f"{each:.2f}×" for each in hook(agent, large, home)] if agent in HOOKS else [""] * 3
-    return f"| {' | '.join(cells)} | {dismissal(large) * 1000:.0f} ms |"
+    cells += [*(f"{each * 1000:.0f} ms" for each in in_monitor(agent, large)), ""][:2]
+    return f"| {' | '.join(cells)} |"
 
 
 def measure_few_rules(agent: str, compactions: int, home: Path) -> str:
@@ -152,7 +169,9 @@ def main() -> None:
     arguments = parser.parse_args()
     compileall.compile_dir(Path(compactwatch.__file__).parent, quiet=1)
     heads = "Agent", "Size", "Loop", "`report --json`", "ccusage", "Against a tenth of the data", "Hook, cold"
-    print(f"| {' | '.join(heads)} | After a call | After a prompt | One dismissal |\n{'|---' * 10}|")
+    print(
+        f"| {' | '.join(heads)} | After a call | After a prompt | One dismissal | One rewind |\n{'|---' * 11}|"
+    )
     with tempfile.TemporaryDirectory() as home:
         path = os.environ["PATH"]
         os.environ.clear()
