@@ -169,9 +169,8 @@ def main() -> None:
     arguments = parser.parse_args()
     compileall.compile_dir(Path(compactwatch.__file__).parent, quiet=1)
     heads = "Agent", "Size", "Loop", "`report --json`", "ccusage", "Against a tenth of the data", "Hook, cold"
-    print(
-        f"| {' | '.join(heads)} | After a call | After a prompt | One dismissal | One rewind |\n{'|---' * 11}|"
-    )
+    heads += "After a call", "After a prompt", "One dismissal", "One rewind"
+    print(f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
     with tempfile.TemporaryDirectory() as home:
         path = os.environ["PATH"]
         os.environ.clear()

@@ -109,7 +109,7 @@ class Monitor:
             self._wake.set()
 
     def give_way(self) -> None:
-        """Pause long work for a moment: the screen has a key or a line to show, and threads share one core."""
+        """Pause long work for a moment: the screen has something to show, and threads share one core."""
         self._paused_until = time.monotonic() + _GIVE_WAY
 
     def ask(self, question: Callable[[SessionAudit], T]) -> Future[T]:
