@@ -3,12 +3,15 @@ import json
 import pytest
 
 import scenes
+from compactwatch.audit.giveback import checklist, compose
 from compactwatch.sending.routes import Route
+from compactwatch.ui.screens import diff
 from support.sessions import (
     PUSH,
     VOLUME,
     ClaudeLog,
     append,
+    audited,
     claude_folder,
     compaction,
     header,
@@ -208,3 +211,18 @@ async def test_what_is_lost_while_the_diff_is_open_can_be_ticked(path, watching,
         await me.sees("compaction 1 of 2")
         await me.press("]")
         await me.sees("☐")
+
+
+async def test_the_diffs_boxes_follow_the_session_but_not_the_compaction_shown(lossy, watching, monkeypatch):
+    asked = []
+    monkeypatch.setattr(diff, "checklist", lambda audit: asked.append(1) or checklist(audit))
+    append(lossy, reply(90), compaction(), reply(9))
+    async with watching(lossy, (140, 40)) as me:
+        await me.press("d")
+        await me.sees("compaction 2 of 2")
+        await me.press("left_square_bracket")
+        await me.sees("compaction 1 of 2")
+        assert "☐" in next(line for line in me.screen.splitlines() if REMARK in line) and len(asked) == 1
+        append(lossy, user(compose(checklist(audited(lossy))).text))
+        await scenes.until(me.pilot, lambda: not any("☐" in x and REMARK in x for x in me.screen.split("\n")))
+        await me.sees(REMARK)

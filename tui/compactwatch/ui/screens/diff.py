@@ -10,7 +10,7 @@ from textual.widgets import ContentSwitcher
 
 from compactwatch.audit.giveback import checklist
 from compactwatch.audit.session_audit import SessionAudit
-from compactwatch.audit.verdicts import Finding, LostFile, OpenTask
+from compactwatch.audit.verdicts import CompactionAudit, Finding, LostFile, OpenTask
 from compactwatch.events import Kind
 from compactwatch.monitor.snapshot import Snapshot
 from compactwatch.reading.feed import Feed
@@ -62,6 +62,7 @@ class DiffScreen(RuleList):
         self._whole_context = False
         self._feed: Feed | None = None
         self._tickable: set[object] = set()
+        self._latest: CompactionAudit | None = None  # the last compaction's, with which the boxes change
         self._head = Panel(self._heading, "head")
         self._before: ListOf[int] = ListOf(self._entry, "before")
         self._after: ListOf[int] = ListOf(self._entry, "after")
@@ -81,11 +82,15 @@ class DiffScreen(RuleList):
         self._load()
 
     def show(self, snapshot: Snapshot) -> None:
-        if self.diff and snapshot.now is not None:
-            audits = [each.audit for each in snapshot.markers]
-            if len(audits) != self._total or audits[self._number] not in (None, self.diff.audit):
-                self._load()
+        audits = [each.audit for each in snapshot.markers]
+        if snapshot.now is None:
+            return
+        if self.diff and (len(audits) != self._total or audits[self._number] not in (None, self.diff.audit)):
+            self._load()
+        if audits and audits[-1] != self._latest:
+            if self._latest or self.diff:
                 self._retick()
+            self._latest = audits[-1]
 
     def lines(self) -> list[Line]:
         return lines_of(self.diff, self.opened) if self.diff else []
