@@ -98,7 +98,8 @@ class Tracker:
         if self._unread:
             self.work = "reading"
         elif self._gave_way:
-            self.work = self.work if not self.audited or self._caught_up(self.audit) else "finding rules"
+            if self.audited and not self._caught_up(self.audit):
+                self.work = "finding rules"
         elif changed or had_work:
             self.work = self._audit(self.audit)
         return changed or had_work
