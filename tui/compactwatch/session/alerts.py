@@ -90,7 +90,7 @@ def _counter_mismatch(session: Session) -> Alert | None:
 def hidden_compaction(session: Session) -> Gap | None:
     """A record skipped since the last compaction that may have been another."""
     cycle, readings = Cycle(session), session.readings
-    gaps = session.gaps.live[session.gaps.index_from(cycle.opening.step if cycle.opening else 0) :]
+    gaps = session.gaps.since(cycle.opening.step if cycle.opening else 0)
     for gap in reversed(gaps[-100:]):
         at = readings.index_from(gap.step)
         around = readings.live[max(0, at - 1) : at + 1]
@@ -106,7 +106,7 @@ def doubt(session: Session) -> str | None:
     if gap := hidden_compaction(session):
         return f"{_name(gap)} may have been a compaction."
     last = session.readings.live[-1].step if session.readings.live else 0
-    recent = session.gaps.live[session.gaps.index_from(last) :][-100:]
+    recent = session.gaps.since(last)[-100:]
     if gap := next((each for each in reversed(recent) if each.record_like), None):
         return f"{_name(gap)} may have held {'rules or ' if gap.rule_like else ''}a newer size."
     if gap := next(

@@ -52,7 +52,7 @@ class Branches:
     def spans_from(self, step: int) -> list[range]:
         """Those from a step on, in a time that doesn't depend on what is before it."""
         spans, at, last = [], len(self.runs) - 1, sys.maxsize - 1
-        while last >= step:
+        while last >= max(0, step):
             spans.append(range(max(step, self.runs[at].start), last + 1))
             _, at, last = self.runs[at]
         return spans[::-1]
