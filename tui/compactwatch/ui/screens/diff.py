@@ -82,9 +82,9 @@ class DiffScreen(RuleList):
         self._load()
 
     def show(self, snapshot: Snapshot) -> None:
-        audits = [each.audit for each in snapshot.markers]
         if snapshot.now is None:
             return
+        audits = [each.audit for each in snapshot.markers]
         if self.diff and (len(audits) != self._total or audits[self._number] not in (None, self.diff.audit)):
             self._load()
         if audits and audits[-1] != self._latest:
