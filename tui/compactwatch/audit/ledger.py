@@ -47,7 +47,7 @@ class Ledger:
         self._last_prompt = -1  # its entry
         self._standing: Counter[tuple[Origin, bool]] = Counter()
         self._counted: dict[Rule, tuple[Origin, bool]] = {}
-        self._chat: dict[Rule, None] = {}  # an ordered set
+        self._chat: dict[Rule, str] = {}  # with their texts, oldest first
         self._withdrawable: tuple[str, ...] | None = ()
         self._unseen_pins: set[Rule] = set()  # that nothing else has given
         self._to_tell = [each.found for each in added if not each.told]
@@ -104,7 +104,7 @@ class Ledger:
         for each in found:
             if (given := self._give(each, said, said.step)) and not given.in_chat:
                 given.in_chat, self._withdrawable = True, None
-                self._chat[given] = None
+                self._chat[given] = given.text
         for each in self._to_tell:
             if each.quote in text and _says(text, each):
                 self._give(each, said, said.step)
@@ -112,7 +112,7 @@ class Ledger:
     def withdrawable(self) -> tuple[str, ...]:
         """The texts of the chat rules that a message could take back."""
         if self._withdrawable is None:
-            self._withdrawable = tuple(rule.text for rule in list(self._chat)[-WITHDRAWABLE:])
+            self._withdrawable = tuple(self._chat.values())[-WITHDRAWABLE:]
         return self._withdrawable
 
     def _retract(self, entry: int) -> None:

@@ -10,10 +10,10 @@ from compactwatch.rules.language.patterns import pattern
 from compactwatch.rules.language.words import mask
 
 _BREAK = pattern(
-    r"""(?i)[,;:](?=[\s*])|[，：—]|\s[-–]{1,2}\s|\s\(|(?<=\))\s|\s(?=(?:btw|oh and|and also)\b)
-    |(?<![,;:])\s(?=(?:and|but|so) (?:please |pls )?(?:never|always|don['’]?t|do not|no|from now on|stop
-    |give|keep|ask|use|avoid|treat|when|whenever|if you|remember)\b)
-    |\s(?=(?:please|pls) (?:never|always|don['’]?t|do not)\b)"""
+    r"""[,;:](?=[\s*])|[，：—]|\s(?:[-–]{1,2}\s|\(|(?<=\)\s)|(?=(?i:btw|oh and|and also
+    |(?<![,;:]\s)(?:and|but|so) (?:please |pls )?(?:never|always|don['’]?t|do not|no|from now on|stop
+    |give|keep|ask|use|avoid|treat|when|whenever|if you|remember)
+    |(?:please|pls) (?:never|always|don['’]?t|do not))\b))"""
 )
 _JOINT = pattern(r"""(?i)(?:[\s,;:，：—–(]|-\s|(?:and|but|so|also|btw|oh|ok|okay|plus|by the way|fyi)\b
     |\**(?:important|note)\**:\**)*""")

@@ -158,7 +158,10 @@ class Patterns:
         rows: set[Pattern] = set()
         for word in self._indexed & words:
             for others, row in self._by_word[word]:
-                if row not in rows and not any(map(words.isdisjoint, others)):
+                for needed in others:
+                    if words.isdisjoint(needed):
+                        break
+                else:
                     rows.add(row)
         return rows
 

@@ -161,10 +161,10 @@ class _Message:
         """What the last sentence of the line before says of this one."""
         line, lead = self._lines[at], self._at(at - 1).words[-200:].rpartition(". ")[2]
         if not lead.rstrip("*").endswith((":", "：")):
-            if not lead or self._has_marked_paste or says(lead, _OWN_LEAD):
+            if not lead or self._has_marked_paste:
                 return Voice.OWN
             points = says(lead, _POINTS_AT_TEXT) or (says(lead, _POINTS_AHEAD) and not _is_casual(line.words))
-            return Voice.DOUBTED if points else Voice.OWN
+            return Voice.DOUBTED if points and not says(lead, _OWN_LEAD) else Voice.OWN
         if _is_own_lead(lead):
             return Voice.OWN
         if says(lead, _HANDS_OVER):

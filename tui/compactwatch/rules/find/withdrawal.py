@@ -79,7 +79,9 @@ def _reversed(message: str, standing: Sequence[str]) -> set[int]:
         return set()
     keys = (rule_key(rule.text).partition(" ") for rule in find_in_chat(message) if rule.firm)
     opposites = {f"{_OPPOSITE[first]} {rest}" for first, _, rest in keys if first in _OPPOSITE}
-    return {at for at, key in enumerate(map(rule_key, standing)) if key in opposites} if opposites else set()
+    if not opposites or opposites.isdisjoint(map(rule_key, standing)):
+        return set()
+    return {at for at, rule in enumerate(standing) if rule_key(rule) in opposites}
 
 
 def _may_withdraw(message: str) -> bool:
