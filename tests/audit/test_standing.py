@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from compactwatch.agents.base import Located
+from compactwatch.audit import hook_cache
 from compactwatch.audit import standing as module
 from compactwatch.audit.recital import REMIND, recite
 from compactwatch.audit.standing import standing
@@ -126,7 +127,7 @@ def test_the_finders_kept_patterns_find_what_fresh_ones_do(path, log, reads, mon
         kept.write_bytes(kept.read_bytes().replace(b"never", b"newer"))
     fresh = dict(table.parsed)
     monkeypatch.setattr(table, "parsed", {})
-    module._load_patterns()
-    assert table.parsed == ({} if damaged else fresh)
+    with hook_cache.kept_patterns():
+        assert table.parsed == ({} if damaged else fresh)
     log.user(VOLUME)
     assert (check(path), len(reads)) == ({PUSH: "lost", VOLUME: "resent"}, 1)

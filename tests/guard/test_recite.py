@@ -15,6 +15,13 @@ from guard.caller import BEARING, DELETE, OTHER, Caller, configure
 NONE = (None, None)
 
 
+def loaded_for(caller, command):
+    """The modules that the hook imports for a call."""
+    caller.finish(caller.start(caller.call_payload(command), "-X", "importtime"))
+    after_start = caller.errors.partition("| site\n")[2]  # a `.pth` file may import anything
+    return {line.rpartition("|")[2].strip() for line in after_start.splitlines()}
+
+
 def refusal_rule(words):
     return words.split('"')[1]
 
@@ -160,9 +167,15 @@ def test_a_harmless_call_loads_little(agent, config):
     configure(config)
     caller = Caller(agent)
     caller.call("ls")
-    caller.finish(caller.start(caller.call_payload("git status"), "-X", "importtime"))
-    after_start = caller.errors.partition("| site\n")[2]  # a `.pth` file may import anything
-    loaded = {line.rpartition("|")[2].strip() for line in after_start.splitlines()}
+    loaded = loaded_for(caller, "git status")
     assert "compactwatch.guard.hook" in loaded
     assert not loaded & {"argparse", "pathlib", "typing", "dataclasses", "tomllib", "platformdirs"}
     assert "compactwatch.reading.feed" not in loaded
+
+
+def test_a_destructive_call_loads_only_the_audit_of_rules_and_parses_the_finders_table_once():
+    caller = Caller()
+    caller.call()
+    loaded = loaded_for(caller, "rm -r src")
+    assert "compactwatch.audit.auditor" in loaded
+    assert not loaded & {"compactwatch.audit.trail", "dataclasses", "tomllib"}

@@ -1,12 +1,16 @@
 """What a hook keeps between its runs: files that only the user can read, and that may go at any time."""
 
+import marshal
+import sys
 import time
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from xxhash import xxh3_64
 
+from compactwatch.audit.pins import file_stamp
 from compactwatch.config import lookup
 from compactwatch.config.folders import write_atomically
 
@@ -49,3 +53,17 @@ def save(name: str, stored: bytes) -> None:
         for each in path.parent.iterdir():
             if each.stat().st_mtime < time.time() - _KEPT_FOR:
                 each.unlink()
+
+
+@contextmanager
+def kept_patterns() -> Iterator[None]:
+    """Keep the finder's parsed patterns, which take longer to make than a small session takes to search."""
+    from compactwatch.rules.find import table, templates
+
+    stamps = sys.version, file_stamp(table.TABLE), file_stamp(table.__file__), file_stamp(templates.__file__)
+    name = f"patterns-{zlib.crc32(ascii(stamps).encode())}"
+    kept = marshal.loads(stored) if (stored := load(name)) else {}
+    table.parsed.update(kept)
+    yield
+    if len(table.parsed) > len(kept):
+        save(name, marshal.dumps(table.parsed))

@@ -73,6 +73,19 @@ class PinStore:
     def load(self) -> Pins:
         return self.session_pins()._replace(project=self.project_pins())
 
+    def load_readable(self) -> tuple[Pins, list[str]]:
+        """With the problems met. One damaged file doesn't cost the pins in the other."""
+        pins, problems = Pins(), []
+        try:
+            pins = self.session_pins()
+        except InputError as error:
+            problems.append(str(error))
+        try:
+            pins = pins._replace(project=self.project_pins())
+        except InputError as error:
+            problems.append(str(error))
+        return pins, problems
+
     def session_pins(self) -> Pins:
         """Those that an earlier release stored are copied to their new file, and left in the old."""
         if self.path is None:

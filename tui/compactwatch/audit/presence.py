@@ -1,7 +1,6 @@
 """Whether a rule's own words are in a request, and still stand there as that rule."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
 from compactwatch.audit.answers import key_of, rules_in_file
@@ -65,11 +64,13 @@ class _Text:
 _recurring = lru_cache(maxsize=2048)(_Text)
 
 
-@dataclass
 class _Search:
-    plain: str  # a text's plain words
-    rules: list[Rule]  # whose words it holds
-    searched: int  # how many spellings were looked for
+    """No dataclass, since a hook imports it."""
+
+    def __init__(self, plain: str, rules: list[Rule], searched: int) -> None:
+        self.plain = plain  # a text's plain words
+        self.rules = rules  # whose words it holds
+        self.searched = searched  # how many spellings were looked for
 
 
 class Spellings:

@@ -30,7 +30,6 @@ from compactwatch.audit.verdicts import (
 )
 from compactwatch.audit.working_set import WorkingSet, documents
 from compactwatch.config.settings import Settings
-from compactwatch.errors import InputError
 from compactwatch.events import Kind
 from compactwatch.reading.feed import Feed
 from compactwatch.session.alerts import Alert, alerts, doubt
@@ -113,7 +112,7 @@ class SessionAudit:
         if stamp == self._pins_stamp:
             return False
         before, self._pins_stamp = (self.pins, self._pins_problems), stamp
-        self.pins, self._pins_problems = _readable_pins(store)
+        self.pins, self._pins_problems = store.load_readable()
         if self.pins != before[0]:
             self.auditor.use([*self._configured, *pinned_rules(self.pins)], self.pins.dismissed)
         return before != (self.pins, self._pins_problems)
@@ -316,22 +315,8 @@ class SessionAudit:
 
 def before_session(settings: Settings, cwd: str | None) -> list[Finding]:
     """The rules that stand before the agent has written its session: the config's, and the project's pins."""
-    pins, _ = _readable_pins(PinStore(cwd))
+    pins, _ = PinStore(cwd).load_readable()
     return Auditor(Session(), lambda _: "", [*configured_rules(settings), *pinned_rules(pins)]).now()
-
-
-def _readable_pins(store: PinStore) -> tuple[Pins, list[str]]:
-    """A damaged file of the session's doesn't cost the project its pins, nor the other way round."""
-    pins, problems = Pins(), []
-    try:
-        pins = store.session_pins()
-    except InputError as error:
-        problems.append(str(error))
-    try:
-        pins = pins._replace(project=store.project_pins())
-    except InputError as error:
-        problems.append(str(error))
-    return pins, problems
 
 
 def _collapse_alert(feed: Feed, audit: CompactionAudit) -> Alert:

@@ -6,9 +6,8 @@ is read afresh, so the cache never changes a result.
 """
 
 import json
-import marshal
-import sys
 import zlib
+from contextlib import nullcontext
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,7 +15,7 @@ import compactwatch
 from compactwatch.agents.base import Located, Reader
 from compactwatch.agents.detect import detect
 from compactwatch.audit import hook_cache
-from compactwatch.audit.pins import file_stamp, session_key
+from compactwatch.audit.pins import PinStore, file_stamp, session_key
 from compactwatch.audit.spelling import plain_words, spelling_of
 from compactwatch.audit.verdicts import WITHDRAWABLE, Finding, Origin, Rule, Verdict, worst_first
 from compactwatch.config.settings import Settings
@@ -82,9 +81,8 @@ def standing(located: Located, settings: Settings) -> Standing:
     old = _known_from(hook_cache.load(name))
     known = _advanced(old, located, settings) if old else None
     if known is None:
-        known = _read(located, settings)
-        if known.end:
-            _save_patterns()
+        with hook_cache.kept_patterns():
+            known = _read(located, settings)
     if known.end and (old is None or known.end != old.end or known.inputs != old.inputs):
         hook_cache.save(name, json.dumps(known._asdict()).encode())
     return Standing(worst_first(map(_finding, known.rows)), known.cycle)
@@ -92,21 +90,23 @@ def standing(located: Located, settings: Settings) -> Standing:
 
 def _read(located: Located, settings: Settings) -> _Known:
     """From the whole session. `end` is 0 if the answer can't be used again."""
-    from compactwatch.audit.added import configured_rules
-    from compactwatch.audit.session_audit import SessionAudit
+    from compactwatch.audit.added import configured_rules, pinned_rules
+    from compactwatch.audit.auditor import Auditor
     from compactwatch.reading.feed import Feed
 
     before, configured, feed = file_stamp(located.path), configured_rules(settings), Feed(located)
     session = feed.session
     session.follows_deeds = False
     feed.read_to_end()
-    audit = SessionAudit(feed, settings, configured)
+    store = PinStore.of_session(feed.agent.name, feed.located.path, feed.located.id, session.facts)
     on_disk = [name for name, (_, each) in session.newest_instructions().items() if each.from_disk]
     rules_files = *settings.rules, *settings.config_rules, *settings.project_rules
-    files = [*map(str, audit.pin_store.files), *rules_files, *on_disk]
+    files = [*map(str, store.files), *rules_files, *on_disk]
     inputs = _inputs(located, settings, files)
-    audit.refresh_pins()
-    now, ledger = audit.now(), audit.auditor.ledger
+    pins, _ = store.load_readable()
+    auditor = Auditor(session, feed.text)
+    auditor.use([*configured, *pinned_rules(pins)], pins.dismissed)
+    now, ledger = auditor.now(), auditor.ledger
     last, size = session.boundaries.last, before[1] if before else 0
     end = size if size >= WORTH_CACHING and before == file_stamp(located.path) and _is_settled(feed) else 0
     checksum, ends_line = hook_cache.Checksum(located.path).until(end)
@@ -120,7 +120,7 @@ def _read(located: Located, settings: Settings) -> _Known:
         [session.facts.id, session.facts.cwd],
         files,
         inputs,
-        [*ledger.rules, *audit.auditor.dismissed],
+        [*ledger.rules, *auditor.dismissed],
         [spelling_of(quote)[0] for rule in firm for quote in rule.quotes],
         list(ledger.withdrawable()),
     )
@@ -168,8 +168,9 @@ def _advanced(known: _Known, located: Located, settings: Settings) -> _Known | N
         return None
     messages, last_place = appended
     result: _Known | None = known._replace(end=size, checksum=checksum, last_place=last_place)
-    for message in messages:
-        result = result and _with_message(result, message)
+    with hook_cache.kept_patterns() if any(each.kind is Kind.USER for each in messages) else nullcontext():
+        for message in messages:
+            result = result and _with_message(result, message)
     return result
 
 
@@ -230,7 +231,6 @@ def _with_message(known: _Known, message: Message) -> _Known | None:
     from compactwatch.audit.credentials import shows_credential
     from compactwatch.rules.find import find_in_chat, retracts, withdrawn
 
-    _load_patterns()
     if known.withdrawable and (retracts(message.text) or withdrawn(message.text, known.withdrawable)):
         return None
     found = {key_of(each.text): each for each in find_in_chat(message.text)}
@@ -266,24 +266,3 @@ def _known_from(stored: bytes) -> _Known | None:
         return _Known(**json.loads(stored))
     except (ValueError, TypeError):
         return None
-
-
-def _patterns_file() -> str:
-    """The finder's parsed patterns, which take longer to make than all that a new prompt needs besides."""
-    from compactwatch.rules.find import table, templates
-
-    stamps = sys.version, file_stamp(table.TABLE), file_stamp(table.__file__), file_stamp(templates.__file__)
-    return f"patterns-{zlib.crc32(ascii(stamps).encode())}"
-
-
-def _save_patterns() -> None:
-    from compactwatch.rules.find import table
-
-    hook_cache.save(_patterns_file(), marshal.dumps(table.parsed))
-
-
-def _load_patterns() -> None:
-    from compactwatch.rules.find import table
-
-    if not table.parsed and (stored := hook_cache.load(_patterns_file())):
-        table.parsed.update(marshal.loads(stored))
