@@ -18,8 +18,8 @@ from compactwatch.audit.relevance import (
 from compactwatch.audit.times import time_of
 from compactwatch.audit.verdicts import HARMED, Finding, FlaggedCall, Rule
 from compactwatch.config.settings import Settings
-from compactwatch.destructive import classify
-from compactwatch.events import Kind, Message
+from compactwatch.destructive import Danger, classify
+from compactwatch.events import Kind
 from compactwatch.reading.feed import Feed
 from compactwatch.session.actions import ActionKind, action_of, file_key
 from compactwatch.session.actions.tools import uses_of
@@ -49,6 +49,8 @@ class CallScan:
         self._feed, self._session = feed, feed.session
         self._settings = settings
         self._done = 0
+        self._classified = range(0)  # entries, whose calls need not be read again for a new rule
+        self._dangers: dict[int, Danger] = {}  # by entry
         self._compared: set[tuple[str, object]] = set()  # the rules so far, by key and as they were then
         self._touches: list[_Touch] = []
         self._flagged: tuple[object, list[FlaggedCall]] = None, []
@@ -104,26 +106,37 @@ class CallScan:
         return held if said_again else finding
 
     def _scan(self, span: range, rules: list[Rule]) -> None:
-        session = self._session
-        banning = [each for each in rules if any(bans_of(each.text))] if span else []
-        for entry in session.sent(span) if rules else ():
-            if session.entries.kinds[entry] == Kind.CALL and (call := self._feed.message(entry)):
+        if not (span and rules):
+            return
+        session, known = self._session, self._classified
+        banning = [each for each in rules if any(bans_of(each.text))]
+        for entry in session.sent(span):
+            if session.entries.kinds[entry] == Kind.CALL:
+                if entry not in known:
+                    self._classify(entry)
                 step = session.entries.steps[entry]
-                touches = self._touching(entry, call, rules, banning)
+                touches = self._touching(entry, rules, banning)
                 self._touches += [touch for rule, touch in touches if rule.stood(step, step)]
+        adjoins = span.start <= known.stop
+        self._classified = range(min(known.start, span.start) if adjoins else span.start, span.stop)
 
-    def _touching(
-        self, entry: int, call: Message, rules: list[Rule], banning: list[Rule]
-    ) -> Iterator[tuple[Rule, _Touch]]:
+    def _classify(self, entry: int) -> None:
         cwd, settings = self._session.facts.cwd, self._settings
         patterns, exempt = settings.guard_patterns, settings.guard_exempt
-        danger = classify(call.label, call.arguments, cwd=cwd, patterns=patterns, exempt=exempt)
-        for rule in rules if danger else ():
-            if danger and (score := relevance_to(rule.text, danger)) >= RELEVANT:
-                yield rule, _Touch(entry, danger.what, True, rule.key, score)
-        if not banning:
+        call = self._feed.message(entry)
+        if call and (
+            found := classify(call.label, call.arguments, cwd=cwd, patterns=patterns, exempt=exempt)
+        ):
+            self._dangers[entry] = found
+
+    def _touching(self, entry: int, rules: list[Rule], banning: list[Rule]) -> Iterator[tuple[Rule, _Touch]]:
+        if danger := self._dangers.get(entry):
+            for rule in rules:
+                if (score := relevance_to(rule.text, danger)) >= RELEVANT:
+                    yield rule, _Touch(entry, danger.what, True, rule.key, score)
+        if not (banning and (call := self._feed.message(entry))):
             return
-        paths = [file_key(each, cwd) for each in action_of(call).edits]
+        paths = [file_key(each, self._session.facts.cwd) for each in action_of(call).edits]
         scripts = (use.script() for use in uses_of(call) if use.kind is ActionKind.SHELL)
         commands = [words for script in scripts for words in commands_in(script)]
         for rule in banning if paths or commands else ():
