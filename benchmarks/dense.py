@@ -111,7 +111,7 @@ def hook(agent: str, path: Path, home: Path) -> list[float]:
 
 
 def in_monitor(agent: str, path: Path) -> list[float]:
-    """In one that has audited everything: from a dismissal, and from a rewind, until it has no work left."""
+    """In one that has audited everything: from a dismissal, a pin and a rewind, until it has no work left."""
     tracker = Tracker(Located(path), None, Settings(), (), None)
 
     def settled() -> Snapshot:
@@ -132,14 +132,15 @@ def in_monitor(agent: str, path: Path) -> list[float]:
 
     rule = settled().now[0].rule
     dismissal = timed(lambda: tracker.audit.pin_store.dismiss(rule.text))
+    pin = timed(lambda: tracker.audit.pin_store.pin("Never delete the build folder."))
     if agent != "claude-code":
-        return [dismissal]
+        return [dismissal, pin]
     prompt("start", None)
     prompt("one way", "start")
     settled()
     rewind = timed(lambda: prompt("another way", "start"))
     assert tracker.feed.session.forks == 1
-    return [dismissal, rewind]
+    return [dismissal, pin, rewind]
 
 
 def measure(agent: str, compactions: int, home: Path) -> str:
@@ -152,7 +153,7 @@ def measure(agent: str, compactions: int, home: Path) -> str:
     cells.append(f"{theirs:.1f}×" if (theirs := peer(agent, large, home)) else "")
     cells.append(f"{beside(report(large), report(small))[0]:.1f} times")
     cells += [f"{each:.2f}×" for each in hook(agent, large, home)] if agent in HOOKS else [""] * 3
-    cells += [*(f"{each * 1000:.0f} ms" for each in in_monitor(agent, large)), ""][:2]
+    cells += [*(f"{each * 1000:.0f} ms" for each in in_monitor(agent, large)), ""][:3]
     return f"| {' | '.join(cells)} |"
 
 
@@ -169,7 +170,7 @@ def main() -> None:
     arguments = parser.parse_args()
     compileall.compile_dir(Path(compactwatch.__file__).parent, quiet=1)
     heads = "Agent", "Size", "Loop", "`report --json`", "ccusage", "Against a tenth of the data", "Hook, cold"
-    heads += "After a call", "After a prompt", "One dismissal", "One rewind"
+    heads += "After a call", "After a prompt", "One dismissal", "One pin", "One rewind"
     print(f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
     with tempfile.TemporaryDirectory() as home:
         path = os.environ["PATH"]
