@@ -236,6 +236,22 @@ async def test_a_call_that_touches_a_rule_is_flagged_lost_or_not_and_never_folde
         )
 
 
+@pytest.mark.parametrize("quiet", [False, True])
+async def test_a_rewound_prompt_says_so_until_its_branch_is_live_again(path, watching, quiet):
+    log = ClaudeLog(path)
+    log.user("Fix the cart.")
+    start = log.reply(9)
+    log.user("Use cents.")
+    end = log.reply(9)
+    async with watching(path) as me:
+        await me.press(*["v"] * quiet)
+        log.user("Use decimals.", parentUuid=start)
+        await me.sees("Use cents. rewound")
+        log.user("Go on.", parentUuid=end)
+        await me.sees("Use decimals. rewound")
+        assert me.screen.count("rewound") == 1
+
+
 async def test_the_marker_counts_and_quotes_a_dropped_message_and_its_repeat_is_flagged(path, watching):
     log = ClaudeLog(path)
     log.user(REMARK)

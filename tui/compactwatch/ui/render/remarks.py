@@ -32,6 +32,10 @@ class Remark(NamedTuple):
 
 def state(entry: int, snapshot: Snapshot) -> Content:
     """What the model has of one of the operator's messages, unless it has the message itself."""
+    assert snapshot.feed
+    indexed, branches = snapshot.feed.session.entries, snapshot.feed.session.branches
+    if indexed.kinds[entry] == Kind.USER and not branches.is_live(indexed.steps[entry]):
+        return styles.styled("  rewound", styles.MUTED)
     finding = snapshot.messages.get(entry)
     if finding is None or (finding.state == "held" and not finding.restored):
         return styles.BLANK
