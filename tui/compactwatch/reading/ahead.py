@@ -33,10 +33,11 @@ def is_worth_it(feed: Feed) -> bool:
 
 @contextmanager
 def read_ahead(feed: Feed) -> Iterator[Iterator[None]]:
-    """As `Feed.read_to_end`, for a new feed that won't be read on.
+    """As `Feed.read_to_end`, for a new feed that won't be read on, nor asked about the agent's activity.
 
     It pauses just after a compaction, if it has caught up with the reader.
     """
+    expect_much()  # here, or each process would import the decoder
     ours, theirs = os.pipe()
     with open(ours, "rb") as pipe:
         with open(theirs, "wb") as out:
@@ -75,7 +76,6 @@ def _read(feed: Feed, unused: BinaryIO, out: BinaryIO) -> NoReturn:
         unused.close()  # or a write would wait for ever, should the first process be killed
         pickler = pickle.Pickler(out, pickle.HIGHEST_PROTOCOL)
         pickler.fast = True  # nothing here holds itself
-        expect_much()
         with environment_of(feed.process):
             for piece in chain(_pieces(feed), [None]):
                 pickler.dump(piece)
@@ -86,7 +86,7 @@ def _read(feed: Feed, unused: BinaryIO, out: BinaryIO) -> NoReturn:
 
 def _pieces(feed: Feed) -> Iterator[list[Outcome]]:
     """The records, in the form that is quickest to hand over. A compaction ends a piece."""
-    nodes, activity = feed.session.nodes.new, None
+    nodes = feed.session.nodes.new
     for batch in feed.batches(chain(feed.source.read(), feed.source.finish())):
         cuts = [0]
         for number, (_, _, events) in enumerate(batch, 1):
@@ -101,7 +101,7 @@ def _pieces(feed: Feed) -> Iterator[list[Outcome]]:
                 elif type(event) is Usage:
                     events[at] = [*event]
                 elif type(event) is Activity:
-                    events[at], activity = None if event is activity else event, event
+                    events[at] = None
                 elif type(event) is Compaction:
                     cuts.append(number)
         for start, stop in zip(cuts, [*cuts[1:], None], strict=True):

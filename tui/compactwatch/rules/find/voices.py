@@ -96,7 +96,9 @@ def voiced_lines(text: str) -> Iterator[Prose]:
 def _lines(text: str) -> Iterator[_Line]:
     opens = True
     for line in _LINE.finditer(text):
-        raw = line[1]
+        if not (raw := line[1]):
+            opens = True
+            continue
         marker = MARKER.match(raw)
         skip = marker.end() if marker else len(raw) - len(raw.lstrip())
         if words := raw[skip:].rstrip():
