@@ -121,13 +121,12 @@ class CallScan:
         self._classified = range(min(known.start, span.start) if adjoins else span.start, span.stop)
 
     def _classify(self, entry: int) -> None:
+        if (call := self._feed.message(entry)) is None:
+            return
         cwd, settings = self._session.facts.cwd, self._settings
         patterns, exempt = settings.guard_patterns, settings.guard_exempt
-        call = self._feed.message(entry)
-        if call and (
-            found := classify(call.label, call.arguments, cwd=cwd, patterns=patterns, exempt=exempt)
-        ):
-            self._dangers[entry] = found
+        if danger := classify(call.label, call.arguments, cwd=cwd, patterns=patterns, exempt=exempt):
+            self._dangers[entry] = danger
 
     def _touching(self, entry: int, rules: list[Rule], banning: list[Rule]) -> Iterator[tuple[Rule, _Touch]]:
         if danger := self._dangers.get(entry):

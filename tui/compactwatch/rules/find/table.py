@@ -154,31 +154,23 @@ class Patterns:
     def _indexed(self) -> frozenset[Word]:
         return frozenset(self._by_word)
 
-    def _candidates(self, words: Set[Word]) -> set[Pattern]:
-        rows: set[Pattern] = set()
+    def _candidates(self, words: Set[Word]) -> Iterator[Pattern]:
+        """A row, for each of its ways that these words allow."""
         for word in self._indexed & words:
             for others, row in self._by_word[word]:
                 for needed in others:
                     if words.isdisjoint(needed):
                         break
                 else:
-                    rows.add(row)
-        return rows
+                    yield row
 
     def _rows_for(self, text: Wording) -> Iterable[Pattern]:
         """A few rows are tried sooner than looked up."""
-        return self._rows if len(self._rows) <= 2 else self._candidates(text.words)
+        return self._rows if len(self._rows) <= 2 else set(self._candidates(text.words))
 
     def may_match(self, words: Set[Word]) -> bool:
         """False only if no pattern can match a text that has these words."""
-        for word in self._indexed & words:
-            for others, _ in self._by_word[word]:
-                for needed in others:
-                    if words.isdisjoint(needed):
-                        break
-                else:
-                    return True
-        return False
+        return any(self._candidates(words))
 
     def match(self, text: Wording) -> bool:
         """Whether any pattern matches."""

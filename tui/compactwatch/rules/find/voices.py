@@ -96,9 +96,7 @@ def voiced_lines(text: str) -> Iterator[Prose]:
 def _lines(text: str) -> Iterator[_Line]:
     opens = True
     for line in _LINE.finditer(text):
-        if not (raw := line[1]):
-            opens = True
-            continue
+        raw = line[1]
         marker = MARKER.match(raw)
         skip = marker.end() if marker else len(raw) - len(raw.lstrip())
         if words := raw[skip:].rstrip():
