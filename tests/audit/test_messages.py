@@ -55,7 +55,7 @@ def quoting(*messages):
     ],
 )
 def test_quotation(message, summary, state):
-    assert Quoting(summary).state_of(message) == state
+    assert Quoting(summary).states_of([message]) == [state]
 
 
 def test_the_second_summary_drops_what_the_first_one_quoted(path):

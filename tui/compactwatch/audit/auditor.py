@@ -44,6 +44,7 @@ class Auditor:
         self._searched: dict[int, MessageRules] = {}
         self._bases: dict[str, object] = {}  # of each rule, as it was judged
         self._settled: dict[Boundary, dict[str, Finding]] = {}  # by key, so they outlast the ledger
+        self._last_request: tuple[object, FirstRequest] | None = None
         self._start()
 
     def _start(self) -> None:
@@ -123,6 +124,13 @@ class Auditor:
         """For a message that has been taken in."""
         return self._searched[entry]
 
+    def request(self, number: int) -> FirstRequest:
+        """The first after a compaction. Its rules, messages and files are asked about in turn."""
+        version = number, self._session.step
+        if self._last_request is None or self._last_request[0] != version:
+            self._last_request = version, FirstRequest(Cycle(self._session, number), self._text)
+        return self._last_request[1]
+
     def ready(self, number: int) -> CompactionAudit | None:
         """A compaction's audit, if it is up to date."""
         self._revise()
@@ -132,7 +140,7 @@ class Auditor:
     def audit(self, number: int) -> CompactionAudit:
         """What a compaction did to the rules. `SessionAudit.compaction` adds the rest."""
         self.catch_up()
-        audit = self.ready(number) or self._audit(Cycle(self._session, number))
+        audit = self.ready(number) or self._audit(self.request(number))
         self._audits[audit.boundary] = audit, self._session.step
         return audit
 
@@ -174,8 +182,7 @@ class Auditor:
             each.name for each in instructions if each.assured or (keeps_system and each.origin == "system")
         }
 
-    def _audit(self, cycle: Cycle) -> CompactionAudit:
-        request = FirstRequest(cycle, self._text)
+    def _audit(self, request: FirstRequest) -> CompactionAudit:
         judge = _RequestJudge(request, self.presence, self._opinion)
         boundary, last_step = request.boundary, request.last_step
         known = self._settled.setdefault(boundary, {}) if request.settled else {}
@@ -188,7 +195,7 @@ class Auditor:
                 elif finding.rule is not rule:
                     finding = known[rule.key] = Finding(rule, *finding[1:])
                 findings.append(finding)
-        return CompactionAudit(cycle.number, boundary, worst_first(findings), request.settled)
+        return CompactionAudit(request.cycle.number, boundary, worst_first(findings), request.settled)
 
     def _now(self, rule: Rule, last: Finding | None, said: Presence, opening: Boundary | None) -> Finding:
         if last and last.verdict == "resent":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from itertools import compress, pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from compactwatch.rules.language.patterns import pattern
 from compactwatch.rules.language.sentences import sentence_ends
@@ -68,11 +68,27 @@ def subjects_of(text: str) -> set[str]:
     return {stem(word) for word in words_of(text) if word not in _COMMON and word[-1].isalnum()}
 
 
+class _Overlap(NamedTuple):
+    """What a text has in common with the one that may quote it."""
+
+    length: int  # in words
+    runs: dict[int, Run]  # by where they begin
+    is_quoted: bool
+
+    def state(self, taken: set[Run]) -> State:
+        """The runs that are `taken` were quoted from another text."""
+        if self.is_quoted:
+            return "quoted"
+        own = [at for at, run in self.runs.items() if run not in taken]
+        return "partly" if own and _is_part(own, self.length) else "dropped"
+
+
 class Quoting:
     """A text that may quote others, such as a summary."""
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self._overlaps: dict[str, _Overlap] = {}
 
     @cached_property
     def _words(self) -> list[str]:
@@ -98,28 +114,22 @@ class Quoting:
     def _passages(self) -> list[tuple[str, set[str]]]:
         return [(each, subjects_of(each)) for each in sentences_of(self.text)]
 
-    def state_of(self, text: str) -> State:
-        return self.states_of([text])[0]
+    def quotes(self, text: str) -> bool:
+        """Only if each of its sentences is here whole."""
+        return self._overlap(text).is_quoted
 
     def states_of(self, texts: list[str]) -> list[State]:
-        """A text is quoted only if each of its sentences is there whole.
+        """A text is not partly quoted for having words in common with another that is quoted."""
+        overlaps = list(map(self._overlap, texts))
+        taken = {run for each in overlaps if each.is_quoted for run in each.runs.values()}
+        return [each.state(taken) for each in overlaps]
 
-        One is not partly quoted for having words in common with another that is quoted.
-        """
-        distinct = list(dict.fromkeys(texts))  # "ok, commit" is said again and again
-        states = dict(zip(distinct, self._states(distinct), strict=True))
-        return [states[each] for each in texts]
-
-    def _states(self, texts: list[str]) -> list[State]:
-        known, wordings = self.runs if texts else {}, [words_of(each) for each in texts]
-        shared = [_among(runs_of(each), known) for each in wordings]
-        quoted = list(map(self._quotes, texts, wordings, shared))
-        taken = {run for runs in compress(shared, quoted) for run in runs.values()}
-        own = ([at for at, run in runs.items() if run not in taken] for runs in shared)
-        return [
-            "quoted" if whole else "partly" if _is_part(starts, len(words)) else "dropped"
-            for whole, starts, words in zip(quoted, own, wordings, strict=True)
-        ]
+    def _overlap(self, text: str) -> _Overlap:
+        if text not in self._overlaps:
+            words = words_of(text)
+            shared = _among(runs_of(words), self.runs)
+            self._overlaps[text] = _Overlap(len(words), shared, self._quotes(text, words, shared))
+        return self._overlaps[text]
 
     def _quotes(self, text: str, words: list[str], shared: dict[int, Run]) -> bool:
         if not words or not (shared or len(words) < _RUN or PASTE_MARK in text):
@@ -148,7 +158,7 @@ class Quoting:
 
     def names(self, text: str, share: float) -> bool:
         """Whether it quotes a short text, or has that `share` of its subject in one passage."""
-        return self.state_of(text) == "quoted" or self.closest(text, share) is not None
+        return self.quotes(text) or self.closest(text, share) is not None
 
     def closest(self, text: str, share: float = _CLOSE) -> str | None:
         """The passage with most of a text's subject, if it has that `share` of it."""
@@ -167,7 +177,7 @@ def _among(runs: list[Run], known: dict[Run, int]) -> dict[int, Run]:
 
 def _is_part(starts: list[int], length: int) -> bool:
     """Whether the runs that begin at these words are enough of a text to be a quotation from it."""
-    covered = _RUN + sum(min(_RUN, later - at) for at, later in pairwise(starts)) if starts else 0
+    covered = _RUN + sum(min(_RUN, later - at) for at, later in pairwise(starts))
     more = _PARTLY_WORDS - _RUN
     in_a_row = any(later - at == more for at, later in zip(starts, starts[more:], strict=False))
     return in_a_row or covered >= max(_PARTLY * length, _RUN)

@@ -13,7 +13,6 @@ from compactwatch.audit.message import OperatorMessage
 from compactwatch.audit.pins import Pins, PinStore, session_key
 from compactwatch.audit.recital import history_in, recited_rules
 from compactwatch.audit.repeats import RepeatScan
-from compactwatch.audit.request import FirstRequest
 from compactwatch.audit.times import time_of
 from compactwatch.audit.trail import Trail
 from compactwatch.audit.verdicts import (
@@ -62,14 +61,13 @@ class SessionAudit:
         self._pins_stamp: object = None
         self._pins_problems: list[str] = []
         self._branch = feed.session.branches.spans
-        self._trail = Trail(feed, self.auditor.found_in)
-        self._working_set = WorkingSet(feed)
+        self._trail = Trail(feed, self.auditor.found_in, self.auditor.request)
+        self._working_set = WorkingSet(feed, self.auditor.request)
         # These are by cycle, and the first two hold what each was made from.
         self._compactions: dict[int, tuple[object, object, CompactionAudit]] = {}
         self._repeat_scans: dict[int, tuple[object, RepeatScan]] = {}
         self._scans: dict[int, CallScan] = {}
         self._given: dict[int, Given] = {}  # by entry
-        self._last_request: tuple[object, FirstRequest] | None = None
         self.refresh_pins()
 
     @classmethod
@@ -133,8 +131,8 @@ class SessionAudit:
             if ledger.done == stop:
                 break
         if more and (passed := session.boundaries.index_from(until)) > 1:
-            self._trail.after(passed - 2, self._request)
-            self._working_set.take(passed - 1, self._request)
+            self._trail.after(passed - 2)
+            self._working_set.take(passed - 1)
         return more
 
     def scan_last_cycle(self, most: int) -> bool:
@@ -191,7 +189,7 @@ class SessionAudit:
     def _last_messages(self) -> list[MessageFinding]:
         self.catch_up()
         count = len(self.feed.session.boundaries.live)
-        return self._trail.after(count - 1, self._request) if count else []
+        return self._trail.after(count - 1) if count else []
 
     # One compaction, and the cycle after it
 
@@ -203,16 +201,16 @@ class SessionAudit:
         uses = closed or len(session.files.live)
         old_version, old_uses, audit = self._compactions.get(number, (None, None, None))
         if audit is None or old_version != version:
-            request, messages = self._request(number), self._trail.after(number, self._request)
+            request, messages = self.auditor.request(number), self._trail.after(number)
             audit = rules._replace(
                 messages=messages,
-                files=self._working_set.files(number, self._request),
-                tasks=self._working_set.tasks(number, self._request),
+                files=self._working_set.files(number),
+                tasks=self._working_set.tasks(number),
                 documents=documents(request, messages),
                 collapsed=collapsed(request, messages, self.feed.agent.quotes_messages),
             )
         elif old_uses != uses:  # a file may have been read again
-            audit = audit._replace(files=self._working_set.files(number, self._request))
+            audit = audit._replace(files=self._working_set.files(number))
         if audit.findings is not rules.findings:
             audit = audit._replace(findings=rules.findings)
         self._compactions[number] = version, uses, audit
@@ -220,19 +218,13 @@ class SessionAudit:
 
     def summary(self, number: int) -> str | None:
         """None if there is none, or it can't be read."""
-        request = self._request(number)
+        request = self.auditor.request(number)
         return None if request.boundary.summary is None else request.summary.text
 
     def ready(self, number: int) -> CompactionAudit | None:
         """A compaction's audit, if it has been made and little is needed to bring it up to date."""
         made = self._branch == self.feed.session.branches.spans and number in self._compactions
         return self.compaction(number) if made and self.auditor.ready(number) else None
-
-    def _request(self, number: int) -> FirstRequest:
-        version = number, self.feed.session.step
-        if self._last_request is None or self._last_request[0] != version:
-            self._last_request = version, FirstRequest(Cycle(self.feed.session, number), self.feed.text)
-        return self._last_request[1]
 
     def flagged(self, number: int) -> list[FlaggedCall]:
         """The calls that touch a firm rule, between a compaction (-1: the start) and the next."""
@@ -266,7 +258,7 @@ class SessionAudit:
         """The messages that lately were dropped, but for the entries whose rule the summary has `kept`."""
         latest: dict[OperatorMessage, MessageFinding] = {}
         for number in range(max(0, last - _REPEATED_WITHIN), last + 1):
-            latest |= {each.message: each for each in self._trail.after(number, self._request)}
+            latest |= {each.message: each for each in self._trail.after(number)}
         return [
             each for each in latest.values() if each.state == "dropped" and each.message.entry not in kept
         ]

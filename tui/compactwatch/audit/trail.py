@@ -30,10 +30,12 @@ _entry = attrgetter("entry")
 class Trail:
     """The live branch's messages. A compaction costs as much as the messages that the model had before it."""
 
-    def __init__(self, feed: Feed, found_in: Callable[[int], MessageRules]) -> None:
+    def __init__(
+        self, feed: Feed, found_in: Callable[[int], MessageRules], request: Callable[[int], FirstRequest]
+    ) -> None:
         self.messages: list[OperatorMessage] = []
         self._feed, self._session = feed, feed.session
-        self._found_in = found_in
+        self._found_in, self._request = found_in, request
         self._taken = 0
         # These are about the compactions that another has followed, which can no longer change.
         self._closed: list[list[MessageFinding]] = []
@@ -69,14 +71,14 @@ class Trail:
                     self.messages[-1].retracted = True
                 self.messages.append(message)
 
-    def after(self, number: int, request: Callable[[int], FirstRequest]) -> list[MessageFinding]:
+    def after(self, number: int) -> list[MessageFinding]:
         """What became of each message that the model had before a compaction, oldest first."""
         boundaries = self._session.boundaries.live
         while len(self._closed) <= min(number, len(boundaries) - 2):
-            self._close(self._follow(request(len(self._closed))))
+            self._close(self._follow(self._request(len(self._closed))))
         if number < len(self._closed):
             return self._closed[number]
-        last = request(number)
+        last = self._request(number)
         version = number, last.last_step, last.settled, len(self._session.recitals.live)
         if self._last[0] != version:
             self._last = version, self._follow(last)
@@ -142,7 +144,7 @@ class Trail:
         had.update(self.within(Cycle(self._session, number - 1).span))
         had.update(self._unknown if request.readable and not request.boundary.event.keep_unknown else ())
         back = {self._missing[run] for run in summary.runs.keys() & self._missing.keys()} if number else ()
-        return had | {each for each in back if summary.state_of(each.words) == "quoted"}
+        return had | {each for each in back if summary.quotes(each.words)}
 
     def _follow(self, request: FirstRequest) -> list[MessageFinding]:
         had = self._had_before(request)

@@ -17,15 +17,15 @@ _LONG_PASTE = 1000  # characters
 class WorkingSet:
     """Follows the live branch. Compactions are taken in order, since each hands on what it kept."""
 
-    def __init__(self, feed: Feed) -> None:
-        self._feed, self._session = feed, feed.session
+    def __init__(self, feed: Feed, request: Callable[[int], FirstRequest]) -> None:
+        self._feed, self._session, self._request = feed, feed.session, request
         self._kept: list[list[FileUse]] = [[]]  # what the model had as each cycle began
         self._todos: list[TodoList] = [TodoList()]  # its list as the session began, and at each compaction
 
-    def take(self, number: int, request: Callable[[int], FirstRequest]) -> None:
+    def take(self, number: int) -> None:
         """Go on to just before a compaction."""
         while len(self._kept) <= number:
-            self._kept.append(self._parted(request(len(self._kept) - 1))[0])
+            self._kept.append(self._parted(self._request(len(self._kept) - 1))[0])
         while len(self._todos) <= number + 1:
             self._todos.append(self._todos_after(Cycle(self._session, len(self._todos) - 2)))
 
@@ -33,11 +33,13 @@ class WorkingSet:
         """Forget all from a compaction on."""
         del self._kept[max(0, number) + 1 :], self._todos[max(0, number) + 1 :]
 
-    def files(self, number: int, request: Callable[[int], FirstRequest]) -> list[LostFile]:
+    def files(self, number: int) -> list[LostFile]:
         """Those whose contents went: edited ones first, and then the largest."""
-        self.take(number, request)
-        this = request(number)
+        self.take(number)
+        this = self._request(number)
         kept, gone = self._parted(this)
+        if this.cycle.closing and len(self._kept) == number + 1:
+            self._kept.append(kept)  # or `take` would work it out again
         after = _uses(this.cycle)
         sent_again = {each.path for each in after if each.entry in this.context.span}
         reads = [each for each in after if not each.edited]
@@ -61,9 +63,9 @@ class WorkingSet:
         ]
         return sorted(files, key=lambda each: (not each.edited, -each.tokens))
 
-    def tasks(self, number: int, request: Callable[[int], FirstRequest]) -> list[OpenTask]:
-        self.take(number, request)
-        this = request(number)
+    def tasks(self, number: int) -> list[OpenTask]:
+        self.take(number)
+        this = self._request(number)
         return [
             OpenTask(each.text, this.summary.names(each.text, _NAMES_TASK) if this.readable else None)
             for each in self._todos[number + 1].open()
