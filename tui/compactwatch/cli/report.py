@@ -7,7 +7,7 @@ import json
 import shutil
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
@@ -35,17 +35,10 @@ def run(arguments: Namespace) -> int:
     settings = settings_of(arguments)
     with _uncollected():
         session_audit = _audited(*session_and_process(arguments, settings), settings)
-        budget = _budget(session_audit)
-        if arguments.json and sys.stdout.isatty():
-            text = json.dumps(json_report.report(session_audit, budget), indent=2)
-        elif arguments.json:
-            text = json_report.report_line(session_audit, budget)
-        elif arguments.markdown:
-            text = _markdown(session_audit, arguments.compaction)
-        else:
-            text = _text(session_audit, budget)
+        pieces = _pieces(session_audit, arguments)
     with suppress(BrokenPipeError):  # `| head` must not hide what --check found
-        print(text)
+        sys.stdout.writelines(pieces)
+        print()
     return int(arguments.check and _fails(session_audit, arguments.strict))
 
 
@@ -64,6 +57,17 @@ def _fails(session_audit: SessionAudit, strict: bool) -> bool:
     if strict and hidden_compaction(session_audit.feed.session):
         return True
     return any(each.verdict in HARMED and (strict or each.rule.firm) for each in session_audit.now())
+
+
+def _pieces(session_audit: SessionAudit, arguments: Namespace) -> Iterable[str]:
+    budget = _budget(session_audit)
+    if arguments.json and sys.stdout.isatty():
+        return [json.dumps(json_report.report(session_audit, budget), indent=2)]
+    if arguments.json:
+        return json_report.report_line(session_audit, budget)
+    if arguments.markdown:
+        return [_markdown(session_audit, arguments.compaction)]
+    return [_text(session_audit, budget)]
 
 
 def _text(session_audit: SessionAudit, budget: Budget) -> str:

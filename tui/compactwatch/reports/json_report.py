@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -46,13 +46,13 @@ def report(session_audit: SessionAudit, budget: Budget) -> Json:
     return _report(session_audit, budget, lambda findings: list(map(judged, findings)))
 
 
-def report_line(session_audit: SessionAudit, budget: Budget) -> str:
-    """`report` as JSON. A rule that stays lost has the same row each time, which is written only once."""
+def report_line(session_audit: SessionAudit, budget: Budget) -> Iterator[str]:
+    """`report` as JSON, in pieces. A rule that stays lost has the same row each time, which is made once."""
     row = cache(lambda finding: json.dumps(_judged(finding)))
     audits: list[list[Finding]] = []
     first, *rest = json.dumps(_report(session_audit, budget, audits.append)).split('"rules": null')
     lists = (f'"rules": [{", ".join(map(row, findings))}]' for findings in audits)
-    return "".join([first, *chain.from_iterable(zip(lists, rest, strict=True))])
+    return chain([first], chain.from_iterable(zip(lists, rest, strict=True)))
 
 
 def _report(session_audit: SessionAudit, budget: Budget, judged: Callable[[list[Finding]], object]) -> Json:
