@@ -8,7 +8,8 @@ import pytest
 from compactwatch.rules import find
 from compactwatch.rules.find import find_in_chat, find_in_file
 from compactwatch.rules.find.clauses import wording_of
-from compactwatch.rules.find.table import Pattern, table, vocabulary
+from compactwatch.rules.find.table import Pattern, table, vocabulary, wording
+from compactwatch.rules.find.table import classes as all_classes
 
 GROUPS = {name: rows for name, rows in table().items() if name not in ("fillers", "words", "phrases")}
 
@@ -65,3 +66,19 @@ def test_every_group_and_phrase_is_used():
 def test_a_missing_bracket_is_reported():
     with pytest.raises(ValueError, match="brackets"):
         Pattern("^ (never | always <act>")
+
+
+@pytest.mark.parametrize(
+    "word, classes",
+    [
+        ("widgets", {"content", "plural"}),
+        ("64kbs", {"content", "number", "plural"}),
+        ("frobnicate", {"content", "bare"}),
+        ("use", {"manner", "verb", "content", "bare"}),
+        ("is", {"auxiliary", "finite", "function"}),
+        ("=", set()),
+    ],
+)
+def test_a_word_matches_its_classes_and_no_other(word, classes):
+    tagged = wording([f"a {word} a"]).tagged
+    assert {name for name in all_classes() if Pattern(f"a <{name}> a").regex.search(tagged)} == classes

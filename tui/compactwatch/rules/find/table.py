@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Set
 from functools import cache, cached_property, lru_cache
-from itertools import chain, pairwise
+from itertools import chain, combinations, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -12,6 +12,8 @@ from compactwatch.rules.language.patterns import pattern
 from compactwatch.rules.language.words import plain, word_set
 
 _CACHED = 2000  # characters; a longer text may be one huge word
+_FORMS = ("plural", "number", "bare")  # of a content word
+_FIRST_TAG = 128  # past the signs that patterns look for
 _INFLECTED = pattern(r"(?:[^e]ed|[aeiouy]\w*ing|[^su]s|\w{3}ly)$")
 _PLURAL = pattern(r"\w[^su]s$")
 
@@ -37,12 +39,12 @@ def classes() -> dict[str, frozenset[str]]:
     listed["verb"] |= listed["manner"]
     closed = ("determiner", "preposition", "conjunction", "pronoun", "auxiliary", "particle")
     listed["function"] = frozenset().union(*(listed[name] for name in closed))
-    return listed | dict.fromkeys(("content", "plural", "number", "bare"), frozenset())
+    return listed | dict.fromkeys(("content", *_FORMS), frozenset())
 
 
 @cache
 def _parser() -> Parser:
-    return Parser(classes(), table()["phrases"])
+    return Parser(classes(), _tags(), table()["phrases"])
 
 
 @cache
@@ -50,19 +52,32 @@ def _filler() -> re.Pattern[str]:
     return re.compile(rf"(?:(?:{'|'.join(table()['fillers'])}|[,;:()—–]|--?)(?: |$))*")
 
 
+def _classes_of(word: str) -> frozenset[str]:
+    names = [name for name, words in classes().items() if word in words]
+    if "function" not in names and "finite" not in names and word[0].isalnum():
+        names.append("content")
+        if _PLURAL.search(word):
+            names.append("plural")
+        if word[0].isdigit():
+            names.append("number")
+        is_verb = "verb" in names or "noun_verb" in names
+        if is_verb or (word[0].isalpha() and not _INFLECTED.search(word) and "not_verb" not in names):
+            names.append("bare")
+    return frozenset(names)
+
+
+@cache
+def _tags() -> dict[frozenset[str], str]:
+    """A character for each set of classes that a word can be in. It is the same in every run."""
+    listed = map(_classes_of, frozenset().union(*classes().values()))
+    unlisted = (frozenset(["content", *each]) for count in range(4) for each in combinations(_FORMS, count))
+    sets = sorted({frozenset(), *listed, *unlisted}, key=sorted)
+    return {each: chr(code) for code, each in enumerate(sets, _FIRST_TAG)}
+
+
 @lru_cache(maxsize=8192)
 def _tagged(word: str) -> str:
-    tags = [name for name, words in classes().items() if word in words]
-    if "function" not in tags and "finite" not in tags and word[0].isalnum():
-        tags.append("content")
-        if _PLURAL.search(word):
-            tags.append("plural")
-        if word[0].isdigit():
-            tags.append("number")
-        is_verb = "verb" in tags or "noun_verb" in tags
-        if is_verb or (word[0].isalpha() and not _INFLECTED.search(word) and "not_verb" not in tags):
-            tags.append("bare")
-    return "#".join([word, *tags, " "])
+    return f"{word}#{_tags()[_classes_of(word)]} "
 
 
 @lru_cache(maxsize=16384)

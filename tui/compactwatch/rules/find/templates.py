@@ -9,18 +9,18 @@ from compactwatch.rules.language.patterns import pattern
 
 _UNSPACED = pattern(r"([\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af])")
 _TOKEN = pattern(r"!\(|[()\[\]|]|[^\s()\[\]|]+")
-# A template is matched against words written `word#class#class# `. A clause lies between `^` and `$`.
-_TAGS = "#[^ ]* "  # quicker to compile and to match than \S
-_WORD = pattern(rf"\w+{re.escape(_TAGS)}")
+# A template is matched against words written `word#t `, where the tag t is one character for its classes.
+# A clause lies between `^` and `$`.
+_TAG = "#. "
+_WORD = pattern(rf"\w+{re.escape(_TAG)}")
 _SIGNS = {
-    "^": r"\^# ",
-    "$": r"\$# ",
-    ",": r"\$# [^^]*\^# ",
+    "^": r"\^#. ",
+    "$": r"\$#. ",
+    ",": r"\$#. [^^]*\^#. ",
     "*": "[^$^][^ ]* ",
     "...": "(?:[^$^][^ ]* ){0,40}?",
 }
-_BRACKETS = {"(": "{}", "[": "(?:{})?", "!(": "(?!{})"}
-
+_BRACKETS = {"[": "(?:{})?", "!(": "(?!{})"}
 
 _MAX_WAYS = 200
 
@@ -61,12 +61,21 @@ def _all_known(sets: list[frozenset[str]]) -> frozenset[str]:
     return frozenset().union(*sets) if all(sets) else frozenset()
 
 
-def _either(branches: list[Template]) -> Template:
-    # Single words share one ending, which is quicker to compile.
-    words = [each.regex.removesuffix(_TAGS) for each in branches if _WORD.fullmatch(each.regex)]
+def _choices(branches: list[Template]) -> list[str]:
+    """Single words share one ending, which is quicker to compile."""
+    words = [each.regex.removesuffix(_TAG) for each in branches if _WORD.fullmatch(each.regex)]
     others = [each.regex for each in branches if not _WORD.fullmatch(each.regex)]
-    choices = [f"(?:{'|'.join(words)}){_TAGS}", *others] if words else others
-    regex = f"(?:{'|'.join(choices)})"
+    return [_one_of(words) + _TAG, *others] if words else others
+
+
+def _one_of(choices: list[str]) -> str:
+    return f"(?:{'|'.join(choices)})" if len(choices) > 1 else choices[0]
+
+
+def _either(branches: list[Template]) -> Template:
+    if len(branches) == 1:
+        return branches[0]
+    regex = _one_of(_choices(branches))
     ways = [way for branch in branches for way in branch.ways]
     if not all(ways):
         return Template(regex)
@@ -87,17 +96,25 @@ def spaced(text: str) -> str:
 class Parser:
     """Reads templates that may name these classes of words and these phrases."""
 
-    def __init__(self, classes: Mapping[str, frozenset[str]], phrases: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        classes: Mapping[str, frozenset[str]],
+        tags: Mapping[frozenset[str], str],
+        phrases: Mapping[str, str],
+    ) -> None:
         self._phrases = phrases
-        self._named = {name: _words(f"[^ ]*#{name}{_TAGS}", words) for name, words in classes.items()}
+        self._named = {
+            name: _words(f"[^#]*#[{''.join(tags[each] for each in tags if name in each)}] ", words)
+            for name, words in classes.items()
+        }
 
     def parse(self, source: str) -> Template:
         """The template that this text spells."""
         if source.count("(") != source.count(")") or source.count("[") != source.count("]"):
             raise ValueError(f"the brackets do not match in the pattern {source!r}")
-        return self._choice(iter(_TOKEN.findall(spaced(source))))
+        return _either(self._branches(iter(_TOKEN.findall(spaced(source)))))
 
-    def _choice(self, tokens: Iterator[str]) -> Template:
+    def _branches(self, tokens: Iterator[str]) -> list[Template]:
         branches = [Template("")]
         for token in tokens:
             if token in (")", "]"):
@@ -106,12 +123,13 @@ class Parser:
                 branches.append(Template(""))
             else:
                 branches[-1] = branches[-1].then(self._part(token, tokens))
-        return _either(branches) if len(branches) > 1 else branches[0]
+        return branches
 
     def _part(self, token: str, tokens: Iterator[str]) -> Template:
+        if token == "(":
+            return _either(self._branches(tokens))
         if token in _BRACKETS:
-            inner = self._choice(tokens)
-            return inner if token == "(" else Template(_BRACKETS[token].format(inner.regex))
+            return Template(_BRACKETS[token].format("|".join(_choices(self._branches(tokens)))))
         if token in _SIGNS:
             return Template(_SIGNS[token])
         if token.startswith("<"):
@@ -121,4 +139,4 @@ class Parser:
             return self._named[name]
         word = re.escape(token).replace(r"\*", "[^# ]+")
         is_exact = "*" not in token and token != "CODE"
-        return _words(word + _TAGS, frozenset([token] if is_exact else ()))
+        return _words(word + _TAG, frozenset([token] if is_exact else ()))
