@@ -140,21 +140,13 @@ class SummaryIndex:
         for key in rule.telling:
             if key in places:
                 found.update(places[key])
-        if rule.slight and (several := self._with_several(rule.slight)):
-            for at in several - found:
-                keys = self._keys[at]
-                if sum([part for key, part in rule.slight.items() if key in keys]) >= FOR_DOUBT:
+        shares: dict[int, float] = {}
+        for key, part in rule.slight.items():
+            for at in places.get(key, ()):
+                shares[at] = share = shares.get(at, 0) + part
+                if share >= FOR_DOUBT:
                     found.add(at)
         return sorted(found)
-
-    def _with_several(self, keys: Iterable[str]) -> set[int]:
-        once: set[int] = set()
-        several: set[int] = set()
-        for found in filter(None, map(self._places.get, keys)):
-            if not once.isdisjoint(found):
-                several |= once.intersection(found)
-            once.update(found)
-        return several
 
     def nearest(self, rule: Demand, among: Iterable[int]) -> list[int]:
         """The few passages most likely to state the rule, best first."""

@@ -1,6 +1,7 @@
 """Whether a passage is about the same thing as a rule, and whether it lays anything down about it."""
 
 from functools import lru_cache
+from operator import attrgetter
 
 from . import lifting
 from .clauses import read
@@ -15,11 +16,12 @@ from .tokens import alternatives
 _BINDS = frozenset({Cue.MUST, Cue.BANNED, Cue.ONLY, Cue.ALWAYS, Cue.NEVER, Cue.STAYS})
 _LASTS = _BINDS | {Cue.NOT, Cue.ALL, Cue.BEFORE, Cue.NEEDS, Cue.PREFER, Cue.FIRST}
 _WISHES = frozenset({Cue.SAID, Cue.PREFER})
+_key, _weight = attrgetter("key"), attrgetter("weight")
 
 
-def _is_another(ours: Term | None, theirs: Term | None, rule: Demand, said: Statement) -> bool:
+def _is_another(ours: Term, theirs: Term, rule: Demand, said: Statement) -> bool:
     """Whether each side has a word here that the other lacks, and they are not two values of one thing."""
-    if not (ours and theirs) or ours.token.key in said.terms or theirs.token.key in rule.statement.terms:
+    if ours.token.key in said.terms or theirs.token.key in rule.statement.terms:
         return False
     return not (ours.token.number or theirs.token.number or theirs.token.key in alternatives(ours.token.key))
 
@@ -30,10 +32,9 @@ def _shared(rule: Demand, said: Statement) -> dict[str, float]:
     for key, part in rule.subject.items():
         for theirs in said.terms.get(key, ()):
             ours = rule.terms[key]
-            if not (
-                _is_another(ours.modifier, theirs.modifier, rule, said)
-                or _is_another(ours.head, theirs.head, rule, said)
-            ):
+            if ours.modifier and theirs.modifier and _is_another(ours.modifier, theirs.modifier, rule, said):
+                continue
+            if not (ours.head and theirs.head and _is_another(ours.head, theirs.head, rule, said)):
                 shared[key] = part
                 break
     return shared
@@ -89,14 +90,14 @@ def _is_sibling(rule: Demand, said: Statement) -> bool:
     while start + end < shorter and ours[-1 - end].word == theirs[-1 - end].word:
         end += 1
     old, new = ours[start : len(ours) - end], theirs[start : len(theirs) - end]
-    if not (old and new and any(token.key for token in ours[:start])):
+    if not (old and new and any(map(_key, ours[:start]))):
         return False
     for one in old:
         for other in new:
             values = one.number or other.number or (one.exact and other.exact)
             if one.cue or other.cue or values or one.key == other.key or other.key in alternatives(one.key):
                 return False
-    return all(any(token.weight >= FULL for token in side) for side in (old, new))
+    return max(map(_weight, old)) >= FULL and max(map(_weight, new)) >= FULL
 
 
 def _binds(clause: Clause) -> bool:

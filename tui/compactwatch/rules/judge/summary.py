@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from compactwatch.events import make
+
 from . import foreign, lifting, retraction, subject
 from .clauses import read
 from .compare import compare
@@ -35,6 +37,9 @@ class _Result(NamedTuple):
     coverage: float = 0
     first: int = 0
     last: int = 0
+
+
+_NO_READING = _Result(_LOST)
 
 
 @lru_cache(maxsize=8192)
@@ -144,7 +149,8 @@ class Summary:
         passage, span = self._index.passages[first], self._index.span(first, last)
         text = f"{lead.rstrip(':* ')}: {span}" if lead else span
         coverage, (verdict, reason) = _decide(rule, text, passage.section, not lead and forbids(passage.lead))
-        return _Result(Judgement(verdict, None if verdict == "lost" else span, reason), coverage, first, last)
+        judgement = make(Judgement, (verdict, None if verdict == "lost" else span, reason))
+        return make(_Result, (judgement, coverage, first, last))
 
     def _widened(self, rule: Demand, at: int) -> list[_Result]:
         """Readings of a passage together with the heading or the neighbour that has what it lacks."""
@@ -152,22 +158,20 @@ class Summary:
         here = passages[at]
         said = read(here.text, forbids(here.lead))
         absent = [key for key in rule.heavy if key not in said.terms]
+        if not absent:
+            return []
         results = []
         titled = len(here.lead) < _LONGEST_TITLE and here.section != "messages"
         if here.section == "history":  # "Errors and fixes" is no subject, though a file's name is
             titled &= any(rule.terms[key].token.exact for key in absent)
-        if absent and titled and not read(here.lead).terms.keys().isdisjoint(absent):
+        if titled and not read(here.lead).terms.keys().isdisjoint(absent):
             results.append(self._compare(rule, at, at, here.lead))
-        if (
-            absent
-            and all(rule.terms[key].preposition == "for" for key in absent)
-            and self._index.is_about(absent)
-        ):
+        if all(rule.terms[key].preposition == "for" for key in absent) and self._index.is_about(absent):
             results.append(
                 self._compare(rule, at, at, " ".join(rule.terms[key].token.word for key in absent))
             )
-        parts = sum(clause.role == "main" for clause in rule.clauses) > 1
         for other in self._index.neighbours(at, absent):
+            parts = sum(clause.role == "main" for clause in rule.clauses) > 1
             first, last = sorted((at, other))
             there = passages[other]
             listed = parts and here.section == there.section == "rules" and here.lead == there.lead
@@ -211,7 +215,7 @@ class Summary:
         if not named:
             return _LOST
         results = self._readings(rule, named)
-        best = max(results, key=lambda r: r.coverage + _RANK[r.judgement.verdict], default=_Result(_LOST))
+        best = max(results, key=lambda r: r.coverage + _RANK[r.judgement.verdict], default=_NO_READING)
         if best.judgement.verdict == "kept":
             return self._unless_undone(rule, best, results)
         if lifted := retraction.lifted_elsewhere(self._index, rule, named, None):
