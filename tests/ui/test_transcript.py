@@ -3,6 +3,7 @@ import random
 import pytest
 
 import scenes
+from agents import test_gemini as gemini
 from compactwatch.audit import giveback
 from compactwatch.destructive import Danger
 from compactwatch.events import Kind, Message
@@ -250,6 +251,16 @@ async def test_a_rewound_prompt_says_so_until_its_branch_is_live_again(path, wat
         log.user("Go on.", parentUuid=end)
         await me.sees("Use decimals. rewound")
         assert me.screen.count("rewound") == 1
+
+
+async def test_a_summary_that_was_first_taken_for_a_prompt_is_not_called_rewound(path, watching):
+    summary = gemini.user("summary", "The cursor needs tests.")
+    append(path, gemini.HEADER, *gemini.OPENING, gemini.RESTART, summary)
+    async with watching(path) as me:
+        await me.sees("The cursor needs tests.")
+        append(path, gemini.THANKS, gemini.removed(*"abcd"), gemini.reply("f"))
+        await me.sees("The cursor needs tests. the agent's summary")
+        assert "rewound" not in me.screen
 
 
 async def test_the_marker_counts_and_quotes_a_dropped_message_and_its_repeat_is_flagged(path, watching):

@@ -9,6 +9,7 @@ from compactwatch.events import Kind
 from compactwatch.guard.refusals import Cause
 from compactwatch.monitor.snapshot import Snapshot
 from compactwatch.reports import phrases
+from compactwatch.session.entries import Entries
 from compactwatch.text import plural
 from compactwatch.ui.render import calls, entries, styles
 from compactwatch.ui.render.items import Item, Row
@@ -30,12 +31,19 @@ class Remark(NamedTuple):
     quoted: str = ""
 
 
+def _proved_a_summary(prompt: int, indexed: Entries) -> bool:
+    """Gemini CLI logs a summary as a prompt. Without its tags, only the next record tells what it is."""
+    summary = indexed.kinds.find(Kind.SUMMARY, prompt, prompt + 3)  # just after its compaction
+    return summary >= 0 and indexed.fingerprints[summary] == indexed.fingerprints[prompt]
+
+
 def state(entry: int, snapshot: Snapshot) -> Content:
     """What the model has of one of the operator's messages, unless it has the message itself."""
     assert snapshot.feed
     indexed, branches = snapshot.feed.session.entries, snapshot.feed.session.branches
     if indexed.kinds[entry] == Kind.USER and not branches.is_live(indexed.steps[entry]):
-        return styles.styled("  rewound", styles.MUTED)
+        what = "the agent's summary" if _proved_a_summary(entry, indexed) else "rewound"
+        return styles.styled(f"  {what}", styles.MUTED)
     finding = snapshot.messages.get(entry)
     if finding is None or (finding.state == "held" and not finding.restored):
         return styles.BLANK
