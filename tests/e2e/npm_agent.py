@@ -51,6 +51,7 @@ class Rig:
     def __init__(self, root, programs, variables):
         self.root, self.home, self.project = root, root / "home", root / "home/api"
         (self.project / "src").mkdir(parents=True)
+        (root / "tmp").mkdir()
         (self.project / "src/orders.py").write_text("def list_orders(db): ...\n")
         subprocess.run(["git", "init", "-q", self.project], check=True)
         folders = [
@@ -65,6 +66,8 @@ class Rig:
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
             "SHELL": "/bin/sh",
+            # With its home in the temporary folder, Codex lacks the helper that the system's bubblewrap runs.
+            "TMPDIR": str(root / "tmp"),
             **variables,
         }
         self.socket, self.pane = root / "tmux.sock", None

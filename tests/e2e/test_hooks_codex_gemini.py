@@ -44,9 +44,6 @@ def codex():
     with rig(installed("codex", test_codex.PACKAGE, node=20), test_codex.VARIABLES) as made:
         config = test_codex.CONFIG.format(top=test_codex.PROVIDER, url=URL, project=made.project)
         made.write(".codex/config.toml", config)
-        # With its home in the temporary folder, Codex lacks the helper that the system's bubblewrap runs.
-        made.env["TMPDIR"] = str(made.root / "tmp")
-        (made.root / "tmp").mkdir()
         prepare(made, "codex")
         made.start("codex --no-daemon", "2. Trust all and continue")
         made.keys("Down", "Enter")

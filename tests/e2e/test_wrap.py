@@ -63,8 +63,7 @@ class Windows(Rig):
 @contextmanager
 def windows(programs, variables):
     with tempfile.TemporaryDirectory(prefix="cw-", ignore_cleanup_errors=True) as root:
-        (Path(root) / "tmp").mkdir()
-        made = Windows(Path(root), programs, variables | {"TMPDIR": f"{root}/tmp"})
+        made = Windows(Path(root), programs, variables)
         try:
             yield made
         finally:
