@@ -1,7 +1,6 @@
 """Whether a passage is about the same thing as a rule, and whether it lays anything down about it."""
 
 from functools import lru_cache
-from operator import attrgetter
 
 from . import lifting
 from .clauses import read
@@ -16,7 +15,6 @@ from .tokens import alternatives
 _BINDS = frozenset({Cue.MUST, Cue.BANNED, Cue.ONLY, Cue.ALWAYS, Cue.NEVER, Cue.STAYS})
 _LASTS = _BINDS | {Cue.NOT, Cue.ALL, Cue.BEFORE, Cue.NEEDS, Cue.PREFER, Cue.FIRST}
 _WISHES = frozenset({Cue.SAID, Cue.PREFER})
-_key, _weight = attrgetter("key"), attrgetter("weight")
 
 
 def _is_another(ours: Term, theirs: Term, rule: Demand, said: Statement) -> bool:
@@ -90,14 +88,14 @@ def _is_sibling(rule: Demand, said: Statement) -> bool:
     while start + end < shorter and ours[-1 - end].word == theirs[-1 - end].word:
         end += 1
     old, new = ours[start : len(ours) - end], theirs[start : len(theirs) - end]
-    if not (old and new and any(map(_key, ours[:start]))):
+    if not (old and new and any(token.key for token in ours[:start])):
         return False
     for one in old:
         for other in new:
             values = one.number or other.number or (one.exact and other.exact)
             if one.cue or other.cue or values or one.key == other.key or other.key in alternatives(one.key):
                 return False
-    return max(map(_weight, old)) >= FULL and max(map(_weight, new)) >= FULL
+    return all(any(token.weight >= FULL for token in side) for side in (old, new))
 
 
 def _binds(clause: Clause) -> bool:
