@@ -183,10 +183,10 @@ class Rig:
 
 
 @contextmanager
-def rig(programs, variables):
+def rig(programs, variables, kind=Rig):
     """Its folder has a short path, since a socket's is limited."""
     with tempfile.TemporaryDirectory(prefix="cw-", ignore_cleanup_errors=True) as root:
-        made = Rig(Path(root), programs, variables)
+        made = kind(Path(root), programs, variables)
         try:
             yield made
         finally:

@@ -3,14 +3,12 @@
 import json
 import shlex
 import subprocess
-import tempfile
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
 from e2e import test_codex, test_gemini
-from e2e.npm_agent import DROPPED, KEPT, PORT, PROGRAM, STANDINS, URL, Rig, installed
+from e2e.npm_agent import DROPPED, KEPT, PORT, PROGRAM, STANDINS, URL, Rig, installed, rig
 from panes.rig import end_with_children, eventually
 from panes.terminal import Window
 from support.claude import VERSION
@@ -60,14 +58,8 @@ class Windows(Rig):
         self.standin.wait()
 
 
-@contextmanager
 def windows(programs, variables):
-    with tempfile.TemporaryDirectory(prefix="cw-", ignore_cleanup_errors=True) as root:
-        made = Windows(Path(root), programs, variables)
-        try:
-            yield made
-        finally:
-            made.close()
+    return rig(programs, variables, Windows)
 
 
 @contextmanager
