@@ -80,7 +80,7 @@ class _Overlap(NamedTuple):
         if self.is_quoted:
             return "quoted"
         own = [at for at, run in self.runs.items() if run not in taken]
-        return "partly" if own and _is_part(own, self.length) else "dropped"
+        return "partly" if _is_part(own, self.length) else "dropped"
 
 
 class Quoting:
@@ -128,10 +128,10 @@ class Quoting:
         if text not in self._overlaps:
             words = words_of(text)
             shared = _among(runs_of(words), self.runs)
-            self._overlaps[text] = _Overlap(len(words), shared, self._quotes(text, words, shared))
+            self._overlaps[text] = _Overlap(len(words), shared, self._has_whole(text, words, shared))
         return self._overlaps[text]
 
-    def _quotes(self, text: str, words: list[str], shared: dict[int, Run]) -> bool:
+    def _has_whole(self, text: str, words: list[str], shared: dict[int, Run]) -> bool:
         if not words or not (shared or len(words) < _RUN or PASTE_MARK in text):
             return False
         if self._has(words, len(words) <= _BRIEF):
@@ -177,6 +177,8 @@ def _among(runs: list[Run], known: dict[Run, int]) -> dict[int, Run]:
 
 def _is_part(starts: list[int], length: int) -> bool:
     """Whether the runs that begin at these words are enough of a text to be a quotation from it."""
+    if not starts:
+        return False
     covered = _RUN + sum(min(_RUN, later - at) for at, later in pairwise(starts))
     more = _PARTLY_WORDS - _RUN
     in_a_row = any(later - at == more for at, later in zip(starts, starts[more:], strict=False))

@@ -60,7 +60,7 @@ def compare(session_audit: SessionAudit, number: int) -> Diff:
     feed, session = session_audit.feed, session_audit.feed.session
     audit = session_audit.compaction(number)
     before = Cycle(session, number - 1).last_request().entries(session)
-    after = Cycle(session, number).first_request().entries(session)
+    after = session_audit.auditor.request(number).context.entries(session)
     after.sort(key=lambda entry: session.entries.kinds[entry] not in _LEADING)  # as agents send them
     summary = session_audit.summary(number)
     given = (feed.text(at) for at in before[-_MOST_ENTRIES:] if gives_rules(session, at))
