@@ -7,7 +7,7 @@ from typing import NamedTuple
 from compactwatch.audit.invented import invented
 from compactwatch.audit.message import OperatorMessage
 from compactwatch.audit.presence import gives_rules
-from compactwatch.audit.quotation import Quoting, sentences_of
+from compactwatch.audit.quotation import sentences_of
 from compactwatch.audit.session_audit import SessionAudit
 from compactwatch.audit.times import time_of
 from compactwatch.audit.verdicts import CompactionAudit, MessageFinding
@@ -73,7 +73,7 @@ def compare(session_audit: SessionAudit, number: int) -> Diff:
         summary,
         before,
         after,
-        message_rows(feed, audit),
+        message_rows(session_audit, audit),
         {path: time for path, time in times.items() if time},
         invented(summary, audit.findings, given) if summary else [],
         session_audit.caveats(),
@@ -81,8 +81,8 @@ def compare(session_audit: SessionAudit, number: int) -> Diff:
     )
 
 
-def message_rows(feed: Feed, audit: CompactionAudit) -> list[MessageRow]:
-    summary = Quoting("" if audit.boundary.summary is None else feed.text(audit.boundary.summary))
+def message_rows(session_audit: SessionAudit, audit: CompactionAudit) -> list[MessageRow]:
+    feed, summary = session_audit.feed, session_audit.auditor.request(audit.number).summary
     rows = [
         MessageRow(each, summary.closest(each.message.text), _answered(feed, each.message))
         if each.restored or each.state not in ("held", "quoted")

@@ -104,7 +104,7 @@ def _findings(findings: list[Finding], reasons: bool = True) -> Iterator[Line]:
 
 
 def _messages(session_audit: SessionAudit, audit: CompactionAudit) -> Iterator[Line]:
-    rows = message_rows(session_audit.feed, audit)
+    rows = message_rows(session_audit, audit)
     shown = [each for each in rows if not each.folds][:_LISTED]
     for finding, closest, answered in shown:
         time = phrases.clock(finding.message.time)
