@@ -170,8 +170,8 @@ class Summary:
             results.append(
                 self._compare(rule, at, at, " ".join(rule.terms[key].token.word for key in absent))
             )
-        parts = sum(clause.role == "main" for clause in rule.clauses) > 1
-        for other in self._index.neighbours(at, absent):
+        for other in self._index.neighbours(at, absent):  # seldom any
+            parts = sum(clause.role == "main" for clause in rule.clauses) > 1
             first, last = sorted((at, other))
             there = passages[other]
             listed = parts and here.section == there.section == "rules" and here.lead == there.lead
