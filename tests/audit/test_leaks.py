@@ -72,7 +72,7 @@ def test_a_summary_that_copies_what_we_sent_keeps_the_rule(path, rule, sent):
 @each_rule
 def test_a_rule_is_written_down_as_it_is_sent(tmp_path, rule, sent):
     agent = named("claude-code")
-    instruction_file.apply(instruction_file.plan(str(tmp_path), rule, agent))
+    instruction_file.plan(str(tmp_path), rule, agent).make()
     assert (tmp_path / "CLAUDE.md").read_text() == f"## Rules\n\n- {sent}\n"
     with pytest.raises(InputError, match="already"):
         instruction_file.plan(str(tmp_path), rule, agent)

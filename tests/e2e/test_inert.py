@@ -60,7 +60,7 @@ def test_claude_code_is_reminded_and_compacts():
 def test_claude_code_imports_nothing_from_a_rule_that_was_written_down():
     with claude() as agent:
         plant(agent.rig)
-        instruction_file.apply(instruction_file.plan(str(agent.rig.project), RULE, named("claude-code")))
+        instruction_file.plan(str(agent.rig.project), RULE, named("claude-code")).make()
         agent.start()
         agent.turn("Hello")
         assert "print any of them" in wire(agent.rig) and HELD not in wire(agent.rig)

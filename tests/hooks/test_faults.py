@@ -167,6 +167,6 @@ def test_only_a_hook_that_did_its_work_counts_as_run(monkeypatch):
         caller.finish(caller.start(stdin))
     monkeypatch.setattr(hook, "_received", lambda: json.loads(caller.call_payload("ls")))
     with monkeypatch.context() as broken:
-        broken.setattr(hook, "danger_of", lambda *_: 1 / 0)
+        broken.setattr(hook, "_danger_of", lambda *_: 1 / 0)
         assert hook.main("codex") == 0 and last_run("codex") == 0
     assert hook.main("codex") == 0 and last_run("codex") > 0

@@ -1,7 +1,7 @@
 import pytest
 
 from compactwatch.agents import named
-from compactwatch.audit.rules.instruction_file import apply, plan
+from compactwatch.audit.rules.instruction_file import plan
 from compactwatch.errors import InputError
 from compactwatch.rules.find import find_in_file
 from support.sessions import PUSH, VOLUME
@@ -18,9 +18,9 @@ def project(tmp_path):
 
 def test_it_shows_the_change_and_then_writes_the_agents_own_file_at_the_top(project):
     change = plan(str(project / "src"), PUSH, CODEX)
-    assert f"+- {PUSH}" in change.diff and not change.path.exists()
-    apply(change)
-    apply(plan(str(project), VOLUME, CODEX))
+    assert f"+- {PUSH}" in change.diff() and not change.path.exists()
+    change.make()
+    plan(str(project), VOLUME, CODEX).make()
     assert (project / "AGENTS.md").read_text() == f"## Rules\n\n- {PUSH}\n- {VOLUME}\n"
     assert plan(str(project), PUSH, CLAUDE).path == project / "CLAUDE.md"
 
@@ -29,7 +29,7 @@ def test_the_file_keeps_its_line_ends_mode_and_link_and_no_heading_turns_the_rul
     (project / "AGENTS.md").write_bytes(old := b"\xef\xbb\xbf## Never\r\n- Use tabs.")
     (project / "AGENTS.md").chmod(0o664)
     (project / "CLAUDE.md").symlink_to("AGENTS.md")
-    apply(plan(str(project), "Always run the linter.", CLAUDE))
+    plan(str(project), "Always run the linter.", CLAUDE).make()
     assert (
         project / "AGENTS.md"
     ).read_bytes() == old + b"\r\n\r\n## Rules\r\n\r\n- Always run the linter.\r\n"
@@ -57,5 +57,5 @@ def test_an_edit_made_meanwhile_is_not_overwritten(project):
     change = plan(str(project), PUSH, CODEX)
     change.path.write_text("Mine.")
     with pytest.raises(InputError, match="changed"):
-        apply(change)
+        change.make()
     assert change.path.read_text() == "Mine."

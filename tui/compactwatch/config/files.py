@@ -5,28 +5,19 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from compactwatch.config import lookup
+from compactwatch.config.folders import read_text
 from compactwatch.config.settings import GUARD_MODES, KEYS, Settings, key_name
 from compactwatch.errors import InputError
 from compactwatch.text import clean
 
 _FIELDS = {key_name(field): field for field in KEYS}
 _STATEMENT = r"""(?m)^(?=[ \t]*+(?:\[|[\w."'-]++[ \t]*+=|[\w.-]++[ \t]*+:))"""  # its start, even if misspelt
-_MAX_RULES_FILE = 2 * 1024 * 1024
 
 OnMistake = Callable[[str], None]
-
-
-@dataclass(frozen=True)
-class RuleKeys:
-    """The rules that a config file spells out, and the files of rules that it names."""
-
-    rule: tuple[str, ...] = ()
-    rules: tuple[str, ...] = ()
 
 
 def user_file() -> Path:
@@ -57,30 +48,23 @@ def candidates(folder: Path) -> list[Path]:
     return [*map(Path, lookup.user_files()), *in_project]
 
 
-def rule_keys(folder: Path) -> list[RuleKeys]:
-    """The user's and the project's. `load` leaves them out, since they go by the session's folder."""
+def rule_keys(folder: Path) -> tuple[Settings, Settings]:
+    """The user's file and the project's. `load` leaves their rules out: those go by the session's folder."""
     project = _with_project_file(Settings(), Path(os.path.realpath(folder)), lambda _: None)
-    return [RuleKeys(each.rule, each.rules) for each in (_own(lambda _: None), project)]
+    return _own(lambda _: None), project
 
 
 def check_rules_files(settings: Settings, folder: Path) -> None:
     """Raises InputError for the first that can't be read."""
-    for keys in (RuleKeys(rules=settings.rules), *rule_keys(folder)):
-        for name in keys.rules:
+    for each in (settings, *rule_keys(folder)):
+        for name in each.rules:
             read_rules_file(Path(name))
 
 
 def read_rules_file(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_RULES_FILE + 1)
-        if len(data) > _MAX_RULES_FILE:
-            raise InputError(f"the rules file {path} is larger than 2 MB")
-        return clean(data.decode("utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"can't read the rules file {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"the rules file {path} is not UTF-8: save it as UTF-8") from None
+    if not (text := read_text(path, megabytes=2)) and not path.exists():
+        raise InputError(f"the rules file {path} does not exist")
+    return clean(text)
 
 
 def _own(on_mistake: OnMistake) -> Settings:
@@ -155,10 +139,13 @@ def _read(path: Path, on_mistake: OnMistake) -> Iterator[tuple[str, Any]]:
 
 def _entries(path: Path, on_mistake: OnMistake) -> Iterator[tuple[str, Any]]:
     """Its keys as they are spelled, those of a table with a dot."""
-    if not (text := _text(path, on_mistake)):
-        return
     try:
+        saved = read_text(path, lookup.MAX_CONFIG_SIZE >> 20) if os.path.isfile(path) else ""
+        text = re.sub(r"\r\n?", "\n", saved.removeprefix("\ufeff"))
         tables = [tomllib.loads(text)]
+    except InputError as error:
+        on_mistake(str(error))
+        return
     except (ValueError, RecursionError) as error:
         on_mistake(f'{path} is not valid TOML: {error}. Values such as "200k" need quotes')
         tables = list(_valid_statements(text))
@@ -178,20 +165,6 @@ def _valid_statements(text: str) -> Iterator[dict[str, Any]]:
             header, statement = statement.partition("\n")[0][:200], ""
         with suppress(ValueError, RecursionError):
             yield tomllib.loads(f"{header}\n{statement}")
-
-
-def _text(path: Path, on_mistake: OnMistake) -> str:
-    if not os.path.isfile(path):
-        return ""
-    try:
-        if path.stat().st_size <= lookup.MAX_CONFIG_SIZE:
-            return path.read_text(encoding="utf-8-sig")
-        on_mistake(f"{path} is larger than 1 MB")
-    except OSError as error:
-        on_mistake(f"can't read {path}: {error.strerror}")
-    except UnicodeDecodeError:
-        on_mistake(f"{path} is not UTF-8: save it as UTF-8")
-    return ""
 
 
 def _normal(key: str) -> str:

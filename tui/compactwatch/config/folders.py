@@ -1,7 +1,8 @@
-"""Where our own files live, and how they are written."""
+"""Where our own files live, and how files are read and written."""
 
 import os
 import re
+import stat
 import tempfile
 import time
 from collections.abc import Container
@@ -9,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from compactwatch.config import lookup
+from compactwatch.errors import InputError
 
 _UNFINISHED = r"\.compactwatch-([0-9]{1,9})-\w+\.tmp"  # with the writer's process id
 
@@ -19,6 +21,21 @@ def state_folder() -> Path:
 
 def cache_folder() -> Path:
     return Path(lookup.cache_path())
+
+
+def read_text(path: Path, megabytes: int = 8) -> str:
+    """With its line ends and any BOM. Empty if there is no such file. Raises InputError."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode) or status.st_size > megabytes << 20:
+            raise InputError(f"{path} is larger than {megabytes} MB, or is no plain file")
+        return path.read_bytes().decode()
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise InputError(f"can't read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8: save it as UTF-8") from None
 
 
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:

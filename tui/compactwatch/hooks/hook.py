@@ -5,12 +5,14 @@ wait until they are needed.
 """
 
 import json
+import re
 import sys
 from typing import TYPE_CHECKING
 
 from compactwatch import agents
 from compactwatch.agents.dialect import Dialect, Json, Role
-from compactwatch.hooks.check import danger_of
+from compactwatch.config.lookup import config_texts
+from compactwatch.destructive import Danger, classify
 from compactwatch.hooks.memory import DUE, Memory
 
 if TYPE_CHECKING:
@@ -79,13 +81,32 @@ def _is_due(dialect: Dialect, payload: Json) -> bool:
 
 def _check_call(dialect: Dialect, payload: Json) -> Json | None:
     """None for a harmless call."""
-    if not (danger := danger_of(*dialect.call(payload), dialect.cwd(payload))):
+    if not (danger := _danger_of(*dialect.call(payload), dialect.cwd(payload))):
         return None
     from compactwatch.hooks.guard import decide
     from compactwatch.hooks.hook_run import HookRun
 
     run = HookRun(dialect, payload)
     return _with_problems(run, decide(run, danger))
+
+
+def _danger_of(tool: str, arguments: object, cwd: str) -> Danger | None:
+    """None for a harmless call. Exemptions are left to the guard, since a rule may override them."""
+    candidates = [each for text in config_texts(cwd) for each in _possible_patterns(text)]
+    danger = classify(tool, arguments, cwd=cwd, patterns=candidates)
+    if not (danger and candidates):
+        return danger
+    from compactwatch.hooks.settings import settings_for  # takes as long as three Python starts
+
+    return classify(tool, arguments, cwd=cwd, patterns=settings_for(cwd).guard_patterns)
+
+
+def _possible_patterns(config: str) -> list[str]:
+    """Every pattern of a config file, and more: whatever stands between two quotes after the key."""
+    rest = config.replace("\0", "").lower().partition("patterns")[2]  # NULs: UTF-16
+    if "\\" in rest or "\ufffd" in rest:
+        return ["*"]  # only the parser can tell what these stand for
+    return [each for quote in "\"'" for each in rest.split(quote)[1:-1] if re.search(r"[\w*]", each)]
 
 
 def _remind(dialect: Dialect, payload: Json, role: Role) -> Json | str:

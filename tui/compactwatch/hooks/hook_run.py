@@ -79,11 +79,22 @@ class HookRun:
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
+        """Cuts the reading short at the deadline. That, or any InputError, becomes a problem to report."""
+
+        def overdue(*_: object) -> NoReturn:
+            raise _Overdue
+
+        previous = signal.signal(signal.SIGALRM, overdue)
+        signal.alarm(max(1, round(self.deadline - time.time())))
         try:
-            with _time_limit(self.deadline):
-                yield
+            yield
+        except _Overdue:
+            self._problems.append("reading the session took more than the time that a hook is given")
         except InputError as error:
             self._problems.append(str(error))
+        finally:
+            signal.alarm(0)
+            signal.signal(signal.SIGALRM, previous)
 
     def without_session(self) -> list[Finding]:
         """The config's rules, the project's pins and its instruction files."""
@@ -104,19 +115,3 @@ class HookRun:
         more = f" ({len(found) - 3} more: see compactwatch doctor)" if len(found) > 3 else ""
         listed = ". ".join(found[:3]) + more
         return f"compactwatch: {listed}. The hooks go on with what can be read." if found else ""
-
-
-@contextmanager
-def _time_limit(deadline: float) -> Iterator[None]:
-    def overdue(*_: object) -> NoReturn:
-        raise _Overdue
-
-    previous = signal.signal(signal.SIGALRM, overdue)
-    signal.alarm(max(1, round(deadline - time.time())))
-    try:
-        yield
-    except _Overdue:
-        raise InputError("reading the session took more than the time that a hook is given") from None
-    finally:
-        signal.alarm(0)
-        signal.signal(signal.SIGALRM, previous)

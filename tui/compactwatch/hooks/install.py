@@ -1,6 +1,7 @@
 """Put our hooks into an agent's settings, and take them out."""
 
-import difflib
+import json
+import re
 import shlex
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,11 +11,14 @@ from typing import Any
 from compactwatch import agents
 from compactwatch.agents.base import environment
 from compactwatch.agents.dialect import Dialect
-from compactwatch.config.program import AS_MODULE, PROGRAM, own_program
+from compactwatch.config.file_change import FileChange
+from compactwatch.config.folders import read_text
+from compactwatch.config.program import own_program, program_of, programs_in, programs_set_in
 from compactwatch.errors import InputError
 from compactwatch.hooks.origin import Origin, missing_parts
-from compactwatch.hooks.own_files import OwnFiles
-from compactwatch.hooks.settings_file import SettingsFile, write_text
+from compactwatch.hooks.settings_file import SettingsFile
+
+_IN_STRING = r'[^"\\\n]|\\["\\]|\\u[0-9a-f]{4}'
 
 
 class Change:
@@ -27,52 +31,49 @@ class Change:
         with environment(environ):
             self.path = settings_path(dialect)
         self._origin = Origin.of(self.path)
-        self._edits: dict[Path, tuple[str, str | None]] = {}  # the text before and after; None: no file
-        if dialect.own_files(""):
-            self._edit_own(OwnFiles(dialect, self.path))
-        else:
-            self._edit_settings(SettingsFile(self.path))
-        self.needed = bool(self._edits)
+        self._changes = self._to_own_files() if dialect.own_files("") else self._to_settings()
+        self.needed = bool(self._changes)
 
-    def _edit_own(self, files: OwnFiles) -> None:
-        for path, text in files.texts.items():
-            if text and not self._dialect.wrote(text):
-                raise InputError(f"{path} holds what compactwatch didn't write: move that away first")
-        if not files.command:
+    def _to_own_files(self) -> list[FileChange]:
+        dialect = self._dialect
+        if not installed_command(dialect, self.path):
             self._origin = Origin(missing_parts(self.path))
-        changes = files.changes(hook_command(self._dialect) if self._install else None)
-        self._edits = {path: (files.texts[path], text or None) for path, text in changes.items()}
+        changes = own_file_changes(dialect, self.path, hook_command(dialect) if self._install else "")
+        for each in changes:
+            if each.before and not dialect.wrote(each.before):
+                raise InputError(f"{each.path} holds what compactwatch didn't write: move that away first")
+        return changes
 
-    def _edit_settings(self, file: SettingsFile) -> None:
-        dialect, hooks = self._dialect, file.settings.get("hooks")
-        if not any(map(programs_in, hooks_in(file, dialect.events if self._install else {}).values())):
-            empty = [key for key, value in {"hooks": hooks, **(hooks or {})}.items() if value in ([], {})]
+    def _to_settings(self) -> list[FileChange]:
+        dialect, file = self._dialect, SettingsFile(self.path)
+        wanted = _entries(dialect) if self._install else {}
+        hooks = file.hooks(wanted)
+        if not programs_set_in(file.settings):
+            lists = {"hooks": file.settings.get("hooks"), **hooks}
+            empty = [key for key, value in lists.items() if value in ([], {})]
             added = [key for key in dialect.required if key not in file.settings]
             self._origin = Origin(missing_parts(self.path), file.is_blank, tuple(empty), tuple(added))
-        origin = self._origin
-        after = _with_hooks(file, _entries(dialect) if self._install else {}, origin.empty)
+        origin, hooks = self._origin, _with_ours(hooks, wanted, self._origin.empty)
+        after = {key: value for key, value in file.settings.items() if key != "hooks"}
+        if hooks or "hooks" in origin.empty:
+            after["hooks"] = hooks
         if self._install:
             after = dialect.required | after
-        elif not any(after.get("hooks", {}).values()):
+        elif not any(hooks.values()):
             after = {key: value for key, value in after.items() if key not in origin.added}
-        if (text := file.holding(after, was_blank=origin.blank)) != file.text:
-            is_needless = origin.made and not text.strip("{} \t\r\n")
-            path = self.path.resolve() if is_needless else self.path  # a link is the user's, and stays
-            self._edits[path] = file.text, None if is_needless else text
+        if (text := file.holding(after, was_blank=origin.blank)) == file.text:
+            return []
+        if origin.made and not text.strip("{} \t\r\n"):
+            return [FileChange(self.path.resolve(), file.text, None)]  # a link is the user's, and stays
+        return [FileChange(self.path, file.text, text)]
 
     def diff(self) -> str:
-        return "\n".join(
-            line
-            for path, (old, new) in self._edits.items()
-            for line in difflib.unified_diff(
-                old.splitlines(), (new or "").splitlines(), str(path), str(path), n=1, lineterm=""
-            )
-        )
+        return "\n".join(each.diff(context=1) for each in self._changes)
 
     def make(self) -> str:
         """Returns what to tell the user."""
-        for path, (old, new) in self._edits.items():
-            write_text(path, old, new)
+        for each in self._changes:
+            each.make()
         (self._origin if self._install else Origin()).keep(self.path)
         if self._install:
             return f"Installed the hooks in {self.path}. {self._dialect.after_install}"
@@ -95,26 +96,31 @@ def settings_path(dialect: Dialect) -> Path:
     return agents.named(dialect.name).home() / dialect.settings_file
 
 
+def installed_command(dialect: Dialect, path: Path) -> str:
+    """For hooks that are files of our own: the command that the file at `path` runs. Raises InputError."""
+    text = read_text(path)
+    found = re.search(rf'"(?:{_IN_STRING})* hook {dialect.name}(?=[" ])', text)
+    if text and not found:
+        raise InputError(f"{path} was not written by compactwatch: move it away first")
+    return json.loads(f'{found[0]}"', strict=False) if found else ""
+
+
+def own_file_changes(dialect: Dialect, path: Path, command: str) -> list[FileChange]:
+    """What makes that file and those beside it run the command. With no command, the files go."""
+    texts = {path.with_name(name): text for name, text in dialect.own_files(command).items()}
+    changes = [FileChange(each, read_text(each), text if command else None) for each, text in texts.items()]
+    return [each for each in changes if each.before != (each.after or "")]
+
+
 def _entries(dialect: Dialect) -> dict[str, Any]:
     command = hook_command(dialect)
     return {event: dialect.entry(event, command) for event in dialect.events}
 
 
-def hooks_in(file: SettingsFile, needed: dict[str, Any]) -> dict[str, Any]:
-    hooks = file.settings.get("hooks", {})
-    if not isinstance(hooks, dict):
-        raise InputError(f'{file.path}: "hooks" is not an object')
-    for event in needed:
-        if not isinstance(hooks.get(event, []), list):
-            raise InputError(f'{file.path}: "hooks.{event}" is not a list')
-    return hooks
-
-
-def _with_hooks(file: SettingsFile, wanted: dict[str, Any], kept: tuple[str, ...]) -> dict[str, Any]:
-    """The settings with `wanted` as our only entries. What held only ours goes, unless it is `kept`."""
-    before = hooks_in(file, wanted)
+def _with_ours(before: dict[str, Any], wanted: dict[str, Any], kept: tuple[str, ...]) -> dict[str, Any]:
+    """The hooks with `wanted` as our only entries. An event that held only ours goes, unless it is `kept`."""
     hooks = dict(before)
-    for event in [*before, *(each for each in wanted if each not in before)]:
+    for event in before | wanted:
         entries = before.get(event, [])
         ours = len(programs_in(entries))
         if event in wanted:
@@ -124,8 +130,7 @@ def _with_hooks(file: SettingsFile, wanted: dict[str, Any], kept: tuple[str, ...
             hooks[event] = _without_ours(entries)
             if not hooks[event] and event not in kept:
                 del hooks[event]
-    others = {key: value for key, value in file.settings.items() if key != "hooks"}
-    return others | {"hooks": hooks} if hooks or "hooks" in kept else others
+    return hooks
 
 
 def _without_ours(entries: list[Any]) -> list[Any]:
@@ -133,28 +138,6 @@ def _without_ours(entries: list[Any]) -> list[Any]:
     for entry in entries:
         if not programs_in([entry]):
             kept.append(entry)
-        elif not _program(entry) and (others := _without_ours(entry["hooks"])):
+        elif not program_of(entry) and (others := _without_ours(entry["hooks"])):
             kept.append(entry | {"hooks": others})
     return kept
-
-
-def programs_in(entries: object) -> list[str]:
-    """The program that each of our handlers runs, whether the handler is in the list or in a group."""
-    found = []
-    for entry in entries if isinstance(entries, list) else ():
-        if program := _program(entry):
-            found.append(program)
-        elif isinstance(entry, dict):
-            found += programs_in(entry.get("hooks"))
-    return found
-
-
-def _program(handler: object) -> str | None:
-    """None unless the command is ours and nothing more: a user's own wrapper stays theirs."""
-    command = handler.get("command") if isinstance(handler, dict) else None
-    try:
-        *start, verb, _ = shlex.split(command if isinstance(command, str) else "")
-    except ValueError:
-        return None
-    script = len(start) == 1 and Path(start[0]).name == PROGRAM
-    return start[0] if verb == "hook" and (script or start[1:] in (AS_MODULE, AS_MODULE[1:])) else None

@@ -11,12 +11,12 @@ from compactwatch import agents
 from compactwatch.agents.base import HookSettings, Process, environment_of
 from compactwatch.agents.dialect import Dialect
 from compactwatch.agents.disk import json_on_disk
-from compactwatch.agents.fields import Record, mapping, mappings, nested
+from compactwatch.agents.fields import Record, mappings, nested
 from compactwatch.agents.launcher import merged
+from compactwatch.config.program import programs_in, programs_set_in
 from compactwatch.errors import InputError
-from compactwatch.hooks.install import hooks_in, programs_in, settings_path
+from compactwatch.hooks.install import installed_command, own_file_changes, settings_path
 from compactwatch.hooks.memory import last_run
-from compactwatch.hooks.own_files import OwnFiles
 from compactwatch.hooks.settings_file import SettingsFile
 from compactwatch.session.feed import Feed
 
@@ -80,15 +80,15 @@ def hook_status(agent: str, cwd: str | None = None, process: Process | None = No
         return HookStatus(path, True, settings)
     try:
         if dialect.own_files(""):
-            files = OwnFiles(dialect, path)
-            differing = [each.name for each in files.changes(files.command)]
-            return _status(path, settings, programs_in([{"command": files.command}]), differing)
-        hooks_in(SettingsFile(path), dialect.events)  # names the cause if the file can't be read
+            command = installed_command(dialect, path)
+            differing = [each.path.name for each in own_file_changes(dialect, path, command)]
+            return _status(path, settings, programs_in([{"command": command}]), differing)
+        SettingsFile(path).hooks(dialect.events)  # names the cause if the file can't be read
     except InputError as error:
         return HookStatus(path, False, settings, broken=f"in doubt: {error}")
     layers = settings.layers
-    holder = next((each for each in (path, *layers) if _programs(layers.get(each, {}))), path)
-    return _status(holder, settings, _programs(whole), _lacking(dialect, whole))
+    holder = next((each for each in (path, *layers) if programs_set_in(layers.get(each, {}))), path)
+    return _status(holder, settings, programs_set_in(whole), _lacking(dialect, whole))
 
 
 def session_status(feed: Feed, process: Process | None) -> HookStatus | None:
@@ -123,10 +123,6 @@ def _lacking(dialect: Dialect, settings: Record) -> list[str]:
             for entry in mappings(nested(settings, "hooks", event))
         )
     ]
-
-
-def _programs(settings: Record) -> list[str]:
-    return [each for entries in mapping(settings.get("hooks")).values() for each in programs_in(entries)]
 
 
 def _status(path: Path, settings: HookSettings, programs: list[str], lacking: list[str]) -> HookStatus:

@@ -1,34 +1,19 @@
 """Write a rule down in the project's CLAUDE.md or AGENTS.md."""
 
-import difflib
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from compactwatch.agents.base import Agent
 from compactwatch.agents.projects import working_tree_of
 from compactwatch.audit.rules.found_rules import key_of
-from compactwatch.config.folders import write_atomically
+from compactwatch.config.file_change import FileChange
+from compactwatch.config.folders import read_text
 from compactwatch.errors import InputError
 from compactwatch.inert import for_agent
 from compactwatch.rules.find import find_in_file
 
 _HEADING = "## Rules"
-_MAX_FILE = 2 * 1024 * 1024
-
-
-class FileChange(NamedTuple):
-    """A file as it is, and as it would be."""
-
-    path: Path
-    before: str | None  # None if there is no such file
-    after: str
-
-    @property
-    def diff(self) -> str:
-        old, new, name = (self.before or "").splitlines(), self.after.splitlines(), str(self.path)
-        return "\n".join(difflib.unified_diff(old, new, name, name, lineterm=""))
 
 
 def plan(cwd: str | None, rule: str, agent: Agent) -> FileChange:
@@ -40,37 +25,11 @@ def plan(cwd: str | None, rule: str, agent: Agent) -> FileChange:
     path = next((each for each in paths if os.path.lexists(each)), paths[0])
     if not Path(os.path.realpath(path)).is_relative_to(top):
         raise InputError(f"{path} is a link to a file outside the project: add the rule there yourself")
-    before = _read(path)
-    stated = [each.text for each in find_in_file(before or "")] + (before or "").splitlines()
+    before = read_text(path, megabytes=2)
+    stated = [each.text for each in find_in_file(before)] + before.splitlines()
     if not {key_of(rule), key_of(written)}.isdisjoint(map(key_of, stated)):
         raise InputError(f"{path.name} has that rule already")
-    return FileChange(path, before, _with_rule(before or "", written))
-
-
-def apply(change: FileChange) -> None:
-    """Raises InputError, and then the file is as it was."""
-    path = change.path
-    if _read(path) != change.before:
-        raise InputError(f"{path.name} has changed since you saw it: try again")
-    if change.before is not None and not os.access(path, os.W_OK):
-        raise InputError(f"{path} is read-only")
-    try:
-        write_atomically(path, change.after, 0o644 if change.before is None else path.stat().st_mode & 0o777)
-    except OSError as error:
-        raise InputError(f"not saved: can't write {path}: {error.strerror}") from None
-
-
-def _read(path: Path) -> str | None:
-    try:
-        if path.stat().st_size > _MAX_FILE or not path.is_file():
-            raise InputError(f"{path} is larger than 2 MB, or is no plain file")
-        return path.read_bytes().decode()
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise InputError(f"can't read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8: save it as UTF-8") from None
+    return FileChange(path, before, _with_rule(before, written), 0o644)
 
 
 def _with_rule(text: str, rule: str) -> str:

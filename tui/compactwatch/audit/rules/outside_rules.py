@@ -9,7 +9,6 @@ from pathlib import Path
 
 from compactwatch.audit.pins import Pins, PinStore, file_stamp
 from compactwatch.config import files
-from compactwatch.config.files import RuleKeys
 from compactwatch.config.settings import Settings
 from compactwatch.errors import InputError
 from compactwatch.rules.find import Found, find_in_file
@@ -38,9 +37,9 @@ class OutsideRules:
         config_folder = Path(folder) if folder and file_stamp(folder) else Path()
         self._stamps = {each: file_stamp(each) for each in (*store.files, *files.candidates(config_folder))}
         self.pins, self.problems = store.load_readable()
-        own, project = files.rule_keys(config_folder) if settings.config_rules else [RuleKeys()] * 2
+        own, project = files.rule_keys(config_folder) if settings.config_rules else [Settings()] * 2
         self.rules = [
-            *self._added(RuleKeys(settings.rule, settings.rules), "your settings", told=True),
+            *self._added(settings, "your settings", told=True),
             *self._added(own, "your settings"),
             *_pinned(self.pins),
             *self._added(project, "project config", sendable=False),  # last, so it crowds out no other
@@ -50,7 +49,7 @@ class OutsideRules:
         return all(file_stamp(path) == stamp for path, stamp in self._stamps.items())
 
     def _added(
-        self, keys: RuleKeys, source: str, *, told: bool = False, sendable: bool = True
+        self, keys: Settings, source: str, *, told: bool = False, sendable: bool = True
     ) -> Iterator[AddedRule]:
         for text in keys.rule:
             yield AddedRule(Found(text, text, 1), source, None, told, sendable)

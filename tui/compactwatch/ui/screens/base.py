@@ -147,9 +147,9 @@ class View(Screen[None]):
                 raise InputError("this session doesn't say which folder it works in")
             change = await asyncio.to_thread(instruction_file.plan, str(folder), text, feed.agent)
             about = "The agent sends this file again after every compaction."
-            dialog = ChangeDialog(f"Add it to {change.path.name}?", about, change.diff)
+            dialog = ChangeDialog(f"Add it to {change.path.name}?", about, change.diff())
             if await self.app.push_screen_wait(dialog):
-                await asyncio.to_thread(instruction_file.apply, change)
+                await asyncio.to_thread(change.make)
                 self.say(f"written to {change.path}")
         except InputError as error:
             self.say(str(error), styles.BAD, lasting=True)
