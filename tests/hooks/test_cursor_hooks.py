@@ -88,6 +88,17 @@ def test_claude_codes_hook_leaves_the_answer_to_cursors_own():
     assert Caller("cursor").call()[0] == "deny"
 
 
+def test_claude_codes_hook_answers_an_event_for_which_cursor_has_only_anothers_hook():
+    (change := Change("cursor")).make()
+    settings = json.loads(change.path.read_text())
+    theirs, (ours,) = {"command": '[ -x "audit" ] && ./audit'}, settings["hooks"]["beforeShellExecution"]
+    for entries, answers in (([theirs], True), ([theirs, ours], False)):
+        settings["hooks"]["beforeShellExecution"] = entries
+        change.path.write_text(f"// mine\n{json.dumps(settings, indent=1)}")
+        reply = borrowed("preToolUse", tool_name="Shell", tool_input={"command": f"{DELETE} {len(entries)}"})
+        assert bool(reply) == answers
+
+
 def markers(feed):
     return [(each.event.trigger, each.event.tokens_before) for each in feed.session.compactions.live]
 

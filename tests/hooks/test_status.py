@@ -135,6 +135,35 @@ def test_hooks_in_a_projects_or_managed_settings_are_installed(home, monkeypatch
     assert (status.state, status.text, status.path) == ("unconfirmed", "installed", home / name)
 
 
+def test_claude_codes_folder_is_not_guessed_from_where_we_run(home, monkeypatch):
+    Change("claude-code").make()
+    (here := home / "projects/shop/api").mkdir(parents=True)
+    monkeypatch.chdir(here)
+    assert hook_status("claude-code", str(here)).text == "installed"
+
+
+def test_a_policy_that_only_mentions_our_hook_does_not_run_it(home, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_MANAGED_SETTINGS_PATH", str(home / "managed"))
+    Change("claude-code").make()
+    policy = {"allowManagedHooksOnly": True, "permissions": {"deny": ["Bash(compactwatch hook claude-code)"]}}
+    write(home / "managed/managed-settings.json", policy)
+    assert "allowManagedHooksOnly" in hook_status("claude-code").text
+
+
+@pytest.mark.parametrize(
+    ("agent", "settings", "cause"),
+    [
+        ("qwen", {"disableAllHooks": True}, "disableAllHooks"),
+        ("gemini", {"hooksConfig": {"enabled": False}}, "hooksConfig.enabled"),
+        ("gemini", {"hooksConfig": {"disabled": ["compactwatch"]}}, "hooksConfig.disabled"),
+    ],
+)
+def test_a_projects_setting_that_turns_hooks_off_is_named(agent, settings, cause):
+    Change(agent).make()
+    write(Path(f".{agent}/settings.json"), settings)
+    assert hook_status(agent, os.getcwd()).text == f"turned off by the setting {cause}"
+
+
 def trust(home, top=""):
     """As Codex writes it."""
     path, lines = home / ".codex/hooks.json", [top]

@@ -69,7 +69,8 @@ def claude_settings(launch):
 
 def codex_config(launch):
     last = {each.partition("=")[0]: each for each in take_option(list(launch.program.argv), "-c")}
-    return tomllib.loads("\n".join(last.values()))
+    ours = ("allow_login_shell", "features", "default_permissions", "permissions", "hooks")
+    return tomllib.loads("\n".join(last[key] for key in last if key.startswith(ours)))
 
 
 def wrap(environ, *words, **options):
@@ -233,6 +234,9 @@ def test_a_codex_that_ignores_the_profile_is_found_out(home):
         ('sandbox_mode = "danger-full-access"', [], ":workspace", True),
         ('sandbox_mode = "danger-full-access"', ["-s", "read-only"], ":read-only", False),
         ("", ["-c", "default_permissions=mine"], "mine", False),
+        ("", ["-c", "sandbox_mode = read-only"], ":read-only", False),
+        ("", ["-c", "sandbox_mode='read-only"], ":read-only", False),
+        ('profile = "safe"\nprofiles.safe.sandbox_mode = "read-only"', [], ":read-only", False),
     ],
 )
 def test_codexs_profile_allows_no_more_than_the_users_settings(home, config, words, base, network):
@@ -249,6 +253,41 @@ def test_codexs_profile_allows_no_more_than_the_users_settings(home, config, wor
     assert launch.program.argv[1] == "--no-daemon" and launch.program.argv[-2:] == ["exec", "hi"]
     assert "VAULT" in launch.program.environ and "ANTHROPIC_API_KEY" not in launch.program.environ
     assert any("no network" in each for each in launch.notes) == (not network and base != "mine")
+
+
+def scope_profile(launch):
+    given = codex_config(launch)
+    return given["permissions"][given["default_permissions"]]
+
+
+@pytest.mark.parametrize(
+    ("mode", "base"), [("read-only", ":read-only"), ("danger-full-access", ":workspace")]
+)
+def test_a_trusted_project_can_only_tighten_codexs_profile(home, project, mode, base):
+    write(home / ".codex/config.toml", f'projects."{project}".trust_level = "trusted"')
+    provider = 'model_provider = "own"\nmodel_providers.own.env_key = "VAULT"'
+    write(project / ".codex/config.toml", f'sandbox_mode = "{mode}"\n{provider}')
+    profile = scope_profile(launch := scoped("codex"))
+    assert profile["extends"] == base and "network" not in profile and "VAULT" not in launch.program.environ
+
+
+def test_an_option_of_codex_replaces_a_list_and_may_set_an_inner_key_unquoted(home):
+    write(
+        home / ".codex/config.toml", 'model_provider = "own"\nsandbox_workspace_write.writable_roots = ["/a"]'
+    )
+    options = 'sandbox_workspace_write.writable_roots=["/b"]', "model_providers.own.env_key=VAULT"
+    launch = scoped("codex", "-c", options[0], "-c", options[1])
+    assert [path for path, access in scope_profile(launch)["filesystem"].items() if access == "write"] == [
+        "/b"
+    ]
+    assert "VAULT" in launch.program.environ
+
+
+def test_a_sandbox_in_settings_that_claude_code_leaves_out_does_not_make_it_ask_less(project):
+    write(project / ".claude/settings.json", json.dumps({"sandbox": {"enabled": True}}))
+    assert "autoAllowBashIfSandboxed" not in claude_settings(scoped("claude"))["sandbox"]
+    sandbox = claude_settings(scoped("claude", "--setting-sources", "user"))["sandbox"]
+    assert sandbox["autoAllowBashIfSandboxed"] is False
 
 
 @pytest.mark.parametrize("words", [["--yolo"], ["-sdanger-full-access"]])

@@ -48,7 +48,6 @@ class Dialect:
     # How the hooks are installed
 
     settings_file = "settings.json"  # within `Agent.home()`
-    agent_settings = ""  # where `settings_file` is wholly ours: the file for `disabled` to look at
     matchers: dict[str, str] = {}
     required: Json = {}  # what else the settings file must hold
     after_install: str
@@ -73,10 +72,6 @@ class Dialect:
 
     def handler(self, command: str) -> Json:
         return {"type": "command", "command": command, "timeout": self.timeout}
-
-    def disabled(self, settings: Json) -> str | None:
-        """The setting that turns every hook off, if there is one."""
-        return None
 
     # What the agent sends
 

@@ -19,9 +19,8 @@ def own_program() -> list[str]:
 def programs_set_in(settings: Mapping[str, object]) -> list[str]:
     """The program that each of our hooks runs, whatever its event."""
     hooks = settings.get("hooks")
-    return (
-        [each for entries in hooks.values() for each in programs_in(entries)] if type(hooks) is dict else []
-    )
+    events = hooks.values() if isinstance(hooks, dict) else ()
+    return [each for entries in events for each in programs_in(entries)]
 
 
 def programs_in(entries: object) -> list[str]:

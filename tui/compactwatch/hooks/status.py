@@ -10,7 +10,6 @@ from typing import NamedTuple
 from compactwatch import agents
 from compactwatch.agents.base import HookSettings, Process, environment_of
 from compactwatch.agents.dialect import Dialect
-from compactwatch.agents.disk import json_on_disk
 from compactwatch.agents.fields import Record, mappings, nested
 from compactwatch.agents.launcher import merged
 from compactwatch.config.program import programs_in, programs_set_in
@@ -70,12 +69,7 @@ def hook_status(agent: str, cwd: str | None = None, process: Process | None = No
     if (dialect := agents.dialect_of(agent)) is None:
         return None
     with environment_of(process):
-        path, owner = settings_path(dialect), agents.named(dialect.name)
-        settings, own = owner.hook_settings(cwd, process), owner.home() / (dialect.agent_settings or path)
-    settings = settings._replace(layers=settings.layers or {own: json_on_disk(own)})
-    whole = merged(*reversed([*settings.layers.values()]))
-    if setting := dialect.disabled(whole):
-        settings = settings._replace(turned_off=f"the setting {setting}")
+        path, settings = settings_path(dialect), agents.named(dialect.name).hook_settings(cwd, process)
     if process and process.environ.get(LAUNCH_VARIABLE) == dialect.name:
         return HookStatus(path, True, settings)
     try:
@@ -83,10 +77,11 @@ def hook_status(agent: str, cwd: str | None = None, process: Process | None = No
             command = installed_command(dialect, path)
             differing = [each.path.name for each in own_file_changes(dialect, path, command)]
             return _status(path, settings, programs_in([{"command": command}]), differing)
-        SettingsFile(path).hooks(dialect.events)  # names the cause if the file can't be read
+        (file := SettingsFile(path)).hooks(dialect.events)  # names the cause if the file can't be read
     except InputError as error:
         return HookStatus(path, False, settings, broken=f"in doubt: {error}")
-    layers = settings.layers
+    layers = settings.layers or {path: file.settings}
+    whole = merged(*reversed([*layers.values()]))
     holder = next((each for each in (path, *layers) if programs_set_in(layers.get(each, {}))), path)
     return _status(holder, settings, programs_set_in(whole), _lacking(dialect, whole))
 

@@ -55,7 +55,7 @@ class ClaudeCode(Agent):
         status_line.remember(located.path, facts, payload)
 
     def hook_settings(self, cwd: str | None, process: Process | None) -> HookSettings:
-        return ClaudeSettings(Path(), cwd, process).for_hooks()
+        return ClaudeSettings(self.home(), cwd, process.argv if process else ()).for_hooks()
 
     def home(self) -> Path:
         return folders.folder()

@@ -5,14 +5,13 @@ import os
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from itertools import chain, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from compactwatch.agents import launcher
 from compactwatch.agents.claude_code.folders import folder
-from compactwatch.agents.claude_code.settings import settings_files
-from compactwatch.agents.disk import json_on_disk
+from compactwatch.agents.claude_code.settings import CLOUDS, ClaudeSettings
 from compactwatch.agents.fields import mapping
 from compactwatch.agents.launcher import HiddenFiles, Launcher, as_pattern, merged
 from compactwatch.agents.options import take_option
@@ -24,12 +23,6 @@ _TITLE = "Claude Code"
 _LONGEST_ARGUMENT = 30_000  # characters; Linux refuses 128 KB
 _CREDENTIALS = "ANTHROPIC_*KEY ANTHROPIC_*TOKEN ANTHROPIC_CUSTOM_HEADERS CLAUDE_*TOKEN"
 _RUN_ELSEWHERE = "attach agents respawn --bg --background --cloud --environment --tmux"
-# With one of these set, the login is a cloud provider's, which may open more than the model.
-_CLOUDS = {
-    "CLAUDE_CODE_USE_BEDROCK": "AWS_*",
-    "CLAUDE_CODE_USE_VERTEX": "GOOGLE_APPLICATION_CREDENTIALS *CLOUD_PROJECT CLOUD_ML_* VERTEX_*",
-    "CLAUDE_CODE_USE_FOUNDRY": "AZURE_CLIENT_* AZURE_TENANT_ID",
-}
 
 
 class ClaudeLauncher(Launcher):
@@ -42,13 +35,10 @@ class ClaudeLauncher(Launcher):
         given = take_option(self._rest, "--settings")  # only the last counts, so ours includes the user's
         self._given = _settings_in(given[-1]) if given else {}
         self._added: dict[str, Any] = {}
-        managed, *others = (list(map(json_on_disk, paths)) for paths in settings_files(Path.cwd()).values())
-        self._configured = merged(*reversed([*managed, self._given, *chain(*others)]))
+        self._configured = merged(*reversed(ClaudeSettings(folder(), os.getcwd(), arguments).files))
         # A project's file came with the repository, so it can't choose what is let through.
-        own = merged(json_on_disk(folder() / "settings.json"), self._given)
-        switches = os.environ | mapping(own.get("env"))
-        switched_on = (name for name in _CLOUDS if str(switches.get(name, "")).lower() in ("1", "true"))
-        clouds = " ".join(_CLOUDS[name] for name in switched_on).split()
+        own = ClaudeSettings(folder(), None, arguments)
+        clouds = [glob for switch in filter(own.is_on, CLOUDS) for glob in CLOUDS[switch].split()]
         self._credentials = _CREDENTIALS.split() + clouds
         self.login += clouds
 

@@ -4,8 +4,8 @@ import re
 
 from compactwatch.agents import models
 from compactwatch.agents.base import Located, Process
-from compactwatch.agents.claude_code import status_line
-from compactwatch.agents.claude_code.settings import SMALLEST_WINDOW, ClaudeSettings
+from compactwatch.agents.claude_code import folders, status_line
+from compactwatch.agents.claude_code.settings import CLOUDS, SMALLEST_WINDOW, ClaudeSettings
 from compactwatch.agents.fields import count
 from compactwatch.events import Facts
 
@@ -15,7 +15,6 @@ _SUMMARY_ROOM = 20_000
 _RESERVE = 33_000
 _EARLY_RESERVE, _EARLY_UNTIL = 45_000, (2, 1, 30)  # public sessions: 155k up to 2.1.14, and 167k from 2.1.36
 _MEASURED = (2, 1, 358)
-_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 
 
 def default_point(facts: Facts, limit: int) -> int | None:
@@ -25,7 +24,8 @@ def default_point(facts: Facts, limit: int) -> int | None:
 
 
 def configured(located: Located, facts: Facts, process: Process | None) -> Facts:
-    settings, told = ClaudeSettings(located.path, facts.cwd, process), status_line.told(located.path, facts)
+    settings = ClaudeSettings(folders.folder_of(located.path), facts.cwd, process.argv if process else ())
+    told = status_line.told(located.path, facts)
     stated = told.limit if told else _chosen_limit(settings, facts)
     if not settings.compacts():
         return Facts(limit=stated, compacts=False)
@@ -50,7 +50,7 @@ def _chosen_limit(settings: ClaudeSettings, facts: Facts) -> int | None:
         return size
     if (_window(model) or 0) <= _STANDARD_WINDOW:
         return None
-    in_cloud = facts.provider or any(map(settings.is_on, _CLOUDS))
+    in_cloud = facts.provider or any(map(settings.is_on, CLOUDS))
     held_back = in_cloud and "opus" in model and "[1m]" not in model and _version(facts) < _MEASURED
     return _STANDARD_WINDOW if held_back or settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT") else None
 

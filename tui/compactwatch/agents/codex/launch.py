@@ -7,9 +7,8 @@ from typing import Any
 
 from compactwatch.agents import launcher
 from compactwatch.agents.codex.folders import folder
-from compactwatch.agents.codex.settings import parse_toml
-from compactwatch.agents.disk import text_on_disk
-from compactwatch.agents.fields import mapping, string
+from compactwatch.agents.codex.settings import layers, override
+from compactwatch.agents.fields import Record, first_set, mapping, nested, string, strings
 from compactwatch.agents.launcher import HiddenFiles, Launcher, as_pattern, merged, paths_in
 from compactwatch.agents.options import option_values, take_option
 
@@ -33,12 +32,16 @@ class CodexLauncher(Launcher):
         super().__init__(program, list(arguments), login)
         self._overrides = take_option(self.arguments, "-c", "--config")  # ours go after them, and so win
         self._flags: list[str] = []
-        profiles = [f"{name}.config.toml" for name in option_values(arguments, "-p", "--profile")]
-        self._given = merged(*map(_parsed, self._overrides))
-        files = (parse_toml(text_on_disk(folder() / name)) for name in ("config.toml", *profiles))
-        self._config = merged(*files, self._given)
-        providers = mapping(self._config.get("model_providers"))
-        provider = mapping(providers.get(string(self._config.get("model_provider"))))
+        self._given = merged(*map(override, self._overrides))
+        # A project's file came with the repository, so it can't choose what is let through or written.
+        own = [each for _, each in layers(folder(), None, arguments)]
+        self._config = merged(*own)
+        self._roots = strings(first_set(reversed(own), "sandbox_workspace_write", "writable_roots"))
+        self._here = paths_in(Path.cwd(), [".", *option_values(arguments, "-C", "--cd")])[-1]
+        in_project = _base_of(merged(*(each for _, each in layers(folder(), str(self._here), arguments))))
+        self._base = in_project if in_project == ":read-only" else _base_of(self._config)
+        chosen = string(self._config.get("model_provider"))
+        provider = mapping(nested(self._config, "model_providers", chosen))
         keys = [provider.get("env_key"), *mapping(provider.get("env_http_headers")).values()]
         self.login += filter(None, map(string, keys))
 
@@ -54,12 +57,11 @@ class CodexLauncher(Launcher):
                 self._overrides.append(f"{key}={_toml(value)}")
 
     def folders(self) -> list[Path]:
-        here = paths_in(Path.cwd(), [".", *option_values(self.arguments, "-C", "--cd")])[-1]
         added = option_values(self.arguments, "--add-dir")
-        profile = mapping(mapping(self._config.get("permissions")).get(self._base()))
-        own = [path for path, access in mapping(profile.get("filesystem")).items() if access == "write"]
-        roots = mapping(self._config.get("sandbox_workspace_write")).get("writable_roots")
-        return [here, *paths_in(here, added, roots, own), *paths_in(Path.cwd(), added, ["."])]
+        granted = mapping(nested(self._config, "permissions", self._base, "filesystem"))
+        own = [path for path, access in granted.items() if access == "write"]
+        here = self._here
+        return [here, *paths_in(here, added, self._roots, own), *paths_in(Path.cwd(), added, ["."])]
 
     def isolate(self) -> None:
         """Codex's shared server has its own environment, and a login shell exports every variable again."""
@@ -74,16 +76,16 @@ class CodexLauncher(Launcher):
         if replacing := [each for each in words if each in (*_REPLACE_THE_PROFILE.split(), _FULL_ACCESS)]:
             raise launcher.no_sandbox(_TITLE, f"{replacing[0]} sets it aside. Leave that out")
         if modes:
-            self._config |= {"sandbox_mode": modes[-1], "default_permissions": None}
+            self._base = _base_of({"sandbox_mode": modes[-1]})
         self.add_settings({"default_permissions": _PROFILE, "permissions": {_PROFILE: self._profile(files)}})
         trial = ["sh", "-c", _ALL_UNREADABLE, "sh", *map(str, files.present)]
         launcher.probe(_TITLE, [*self.program, *self._options(), "sandbox", "--", *trial], environ)
 
     def gaps(self) -> list[str]:
         gaps = []
-        if names := list(mapping(mapping(self._config.get("shell_environment_policy")).get("set"))):
+        if names := list(mapping(nested(self._config, "shell_environment_policy", "set"))):
             gaps.append(f"{_TITLE}'s settings set these variables: {', '.join(names)}")
-        if self._base().startswith(":") and not self._has_network():
+        if self._base.startswith(":") and not self._has_network():
             gaps.append(
                 f"{_TITLE}'s commands have no network, and under a scope no approval gives them one. "
                 "To allow it, set sandbox_workspace_write.network_access = true in its config.toml"
@@ -93,22 +95,14 @@ class CodexLauncher(Launcher):
     def _options(self) -> list[str]:
         return [word for each in self._overrides for word in ("-c", each)]
 
-    def _base(self) -> str:
-        """The profile that the user's settings amount to."""
-        mode = string(self._config.get("sandbox_mode"))
-        by_mode = f":{mode}" if mode in ("read-only", _FULL_ACCESS) else ":workspace"
-        return string(self._config.get("default_permissions")) or by_mode
-
     def _has_network(self) -> bool:
-        allowed = mapping(self._config.get("sandbox_workspace_write")).get("network_access") is True
-        return self._base() == f":{_FULL_ACCESS}" or (allowed and self._base() == ":workspace")
+        allowed = nested(self._config, "sandbox_workspace_write", "network_access") is True
+        return self._base == f":{_FULL_ACCESS}" or (allowed and self._base == ":workspace")
 
     def _profile(self, files: HiddenFiles) -> dict[str, Any]:
         """What the user allows, less the files."""
-        base = self._base().replace(_FULL_ACCESS, "workspace")  # which can't be extended
-        roots = mapping(self._config.get("sandbox_workspace_write")).get("writable_roots")
-        writable = roots if base == ":workspace" and isinstance(roots, list) else []
-        paths: dict[str, Any] = {str(each): "write" for each in writable}
+        base = self._base.replace(_FULL_ACCESS, "workspace")  # which can't be extended
+        paths: dict[str, Any] = dict.fromkeys(self._roots if base == ":workspace" else [], "write")
         paths |= {as_pattern(each): "deny" for each in files.present}
         # Codex would make a placeholder for an absent path, but looks for a glob before each command.
         paths |= dict.fromkeys([*files.globs, *(f"{as_pattern(each)}/**" for each in files.absent)], "deny")
@@ -117,9 +111,11 @@ class CodexLauncher(Launcher):
         return {"extends": base, "filesystem": paths, **network}
 
 
-def _parsed(override: str) -> dict[str, Any]:
-    key, _, value = override.partition("=")
-    return parse_toml(override) or parse_toml(f"{key}={_toml(value)}")  # quotes are optional
+def _base_of(config: Record) -> str:
+    """The profile that these settings amount to."""
+    mode = string(config.get("sandbox_mode"))
+    by_mode = f":{mode}" if mode in ("read-only", _FULL_ACCESS) else ":workspace"
+    return string(config.get("default_permissions")) or by_mode
 
 
 def _toml(value: object) -> str:

@@ -4,7 +4,6 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from hashlib import sha256
 from os.path import getmtime
 from pathlib import Path
@@ -14,6 +13,7 @@ from compactwatch.agents.codex.folders import home_of
 from compactwatch.agents.disk import json_on_disk, parsed_once, project_folders
 from compactwatch.agents.fields import Record, count, first_set, mapping, mappings, nested, string
 from compactwatch.agents.options import option_values
+from compactwatch.config.program import program_of
 from compactwatch.events import Facts
 
 _MANAGED = (Path("/etc/codex/managed_config.toml"), Path("/etc/codex/requirements.toml"))
@@ -48,7 +48,7 @@ def instruction_limits(session: Path | None, cwd: str | None) -> set[int]:
 
 
 def for_hooks(home: Path, cwd: str | None, argv: Sequence[str]) -> HookSettings:
-    configs = [*_layers(home, cwd, argv), *((path, _file(path)) for path in _MANAGED)][::-1]
+    configs = [*layers(home, cwd, argv), *((path, _file(path)) for path in _MANAGED)][::-1]
     is_off = first_set((each for _, each in configs), "features", "hooks") is False
     turned_off = "the setting features.hooks" * (is_off and "hooks" not in option_values(argv, "--enable"))
     turned_off = "--disable hooks" if "hooks" in option_values(argv, "--disable") else turned_off
@@ -67,7 +67,7 @@ def _trusted(config: Path, path: Path) -> bool:
         name = re.sub(r"\B(?=[A-Z])", "_", event).lower()
         for at, group in enumerate(mappings(groups)):
             for place, handler in enumerate(mappings(group.get("hooks"))):
-                if not string(handler.get("command")).endswith(" hook codex"):
+                if not program_of(handler):
                     continue
                 keys = (f"{each}:{name}:{at}:{place}" for each in (path, path.parent.resolve() / path.name))
                 state = next((mapping(states[key]) for key in keys if key in states), {})
@@ -82,10 +82,10 @@ def _trusted(config: Path, path: Path) -> bool:
 
 
 def _settings(home: Path, cwd: str | None, argv: Sequence[str]) -> Record:
-    return {key: value for _, layer in _layers(home, cwd, argv) for key, value in layer.items()}
+    return {key: value for _, layer in layers(home, cwd, argv) for key, value in layer.items()}
 
 
-def _layers(home: Path, cwd: str | None, argv: Sequence[str]) -> Iterator[tuple[Path, Record]]:
+def layers(home: Path, cwd: str | None, argv: Sequence[str]) -> Iterator[tuple[Path, Record]]:
     """The user's, then the profile's, a trusted project's and the command line's."""
     yield home / "config.toml", (user := _file(home / "config.toml"))
     for name in option_values(argv, "-p", "--profile")[-1:] or filter(None, [string(user.get("profile"))]):
@@ -96,16 +96,21 @@ def _layers(home: Path, cwd: str | None, argv: Sequence[str]) -> Iterator[tuple[
         level = nested(user, "projects", str(folder), "trust_level")
         if (trusted := level == "trusted" if level else trusted) and folder / ".codex" != home:
             yield folder / ".codex/config.toml", _file(folder / ".codex/config.toml")
-    for key, _, value in (each.partition("=") for each in option_values(argv, "-c", "--config")):
-        unquoted = {key.strip(): value.strip()}  # Codex takes a value that is no TOML as a string
-        yield Path(f"-c {key}"), parse_toml(f"{key}={value}") or unquoted
+    for at, each in enumerate(option_values(argv, "-c", "--config")):
+        yield Path(f"-c {at}"), override(each)
+
+
+def override(option: str) -> Record:
+    """`-c key=value` as settings. Every dot divides the key, and a value that is no TOML is a string."""
+    key, _, spelled = option.partition("=")
+    try:
+        value = tomllib.loads(f"value = {spelled}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = spelled.strip().strip("\"'")
+    for name in reversed(key.strip().split(".")):
+        value = {name: value}
+    return mapping(value)
 
 
 def _file(path: Path) -> Record:
-    return parsed_once(path, parse_toml) or {}
-
-
-def parse_toml(text: str) -> Record:
-    with suppress(tomllib.TOMLDecodeError):
-        return tomllib.loads(text)
-    return {}
+    return parsed_once(path, tomllib.loads) or {}

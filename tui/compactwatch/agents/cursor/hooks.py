@@ -1,10 +1,13 @@
 """Cursor's hooks, as documented. No event follows a compaction, so we use a tool's result."""
 
 import os
+import re
 import sys
 from contextlib import suppress
 
 from compactwatch.agents.dialect import Dialect, Json, Role, text
+
+_IN_STRING = r'(?:[^"\\]|\\.)*'
 
 
 class CursorDialect(Dialect):
@@ -67,9 +70,11 @@ class BorrowingDialect(CursorDialect):
         event = text(payload, "hook_event_name")
         if event == "preToolUse" and payload.get("tool_name") != "Delete":
             event = "beforeShellExecution"
+        # Every call comes this way, so the text is searched rather than parsed. The file may have comments.
+        ours = rf'"{re.escape(event)}"\s*:\s*\[(?:"{_IN_STRING}"|[^]"])*?"{_IN_STRING} hook cursor\b'
         for path in hooks_files(os.path.expanduser("~"), _workspace(payload)):
             with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
-                if "hook cursor" in (settings := file.read()) and f'"{event}"' in settings:
+                if re.search(ours, file.read()):
                     return None
         return super().role(payload)
 

@@ -18,14 +18,6 @@ class GeminiDialect(Dialect):
     def handler(self, command: str) -> Json:
         return {"name": "compactwatch", "type": "command", "command": command, "timeout": self.timeout * 1000}
 
-    def disabled(self, settings: Json) -> str | None:
-        config = settings.get("hooksConfig")
-        if not isinstance(config, dict):
-            return None
-        if isinstance(names := config.get("disabled"), list) and "compactwatch" in names:
-            return "hooksConfig.disabled"
-        return "hooksConfig.enabled" if config.get("enabled") is False else None
-
     def failure(self, payload: Json) -> str:
         response = payload.get("tool_response")
         output = text(response, "llmContent") if isinstance(response, dict) else ""

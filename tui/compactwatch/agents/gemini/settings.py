@@ -7,7 +7,7 @@ from pathlib import Path
 
 from compactwatch.agents.base import HookSettings, Process, home, variable
 from compactwatch.agents.disk import json_on_disk, text_on_disk
-from compactwatch.agents.fields import first_set
+from compactwatch.agents.fields import Record, first_set, nested, strings
 
 _SYSTEM = "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
 
@@ -31,8 +31,15 @@ def for_hooks(cwd: str | None, process: Process | None) -> HookSettings:
     paths = [system, *([Path(cwd, ".gemini/settings.json")] if cwd else []), folder() / "settings.json"]
     layers = {each: json_on_disk(each) for each in paths}
     checks = first_set([layers[system], layers[paths[-1]]], "security", "folderTrust", "enabled") is not False
+    distrusts = cwd and _distrusts(cwd, process, checks)
     untrusted = "not run in a folder that Gemini CLI doesn't trust: use its /permissions"
-    return HookSettings(layers, untrusted=untrusted if cwd and _distrusts(cwd, process, checks) else "")
+    return HookSettings(layers, _turned_off(list(layers.values())), untrusted if distrusts else "")
+
+
+def _turned_off(layers: list[Record]) -> str:
+    if any("compactwatch" in strings(nested(each, "hooksConfig", "disabled")) for each in layers):
+        return "the setting hooksConfig.disabled"
+    return "the setting hooksConfig.enabled" if first_set(layers, "hooksConfig", "enabled") is False else ""
 
 
 def _distrusts(cwd: str, process: Process | None, checks: bool) -> bool:

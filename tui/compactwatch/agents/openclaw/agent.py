@@ -5,14 +5,17 @@ from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection
 
-from compactwatch.agents.base import MODEL_PROVIDERS, Agent, Located, home
-from compactwatch.agents.fields import Record, mapping, string
-from compactwatch.agents.openclaw import entries, gateway, store
+from compactwatch.agents.base import MODEL_PROVIDERS, Agent, HookSettings, Located, Process, home
+from compactwatch.agents.disk import json_on_disk
+from compactwatch.agents.fields import Record, mapping, nested, string, strings
+from compactwatch.agents.openclaw import entries, gateway, hooks, store
 from compactwatch.agents.pi.agent import AGENT as PI
 from compactwatch.agents.sources.database import Store
 from compactwatch.events import Facts
 
 _RESERVE = 20_000
+_ENTRY = "plugins.entries.compactwatch"
+_SWITCHES = ("plugins.enabled", f"{_ENTRY}.enabled", f"{_ENTRY}.hooks.allowPromptInjection")
 _NOT_SESSIONS = (".checkpoint.", ".reset.", ".deleted.", ".bak", ".trajectory.")
 
 
@@ -60,6 +63,19 @@ class OpenClaw(Agent):
         window = facts.limit or self.window(facts) or limit
         point = window - min(_RESERVE, window // 4)
         return point if point < limit <= window else None
+
+    def hook_settings(self, cwd: str | None, process: Process | None) -> HookSettings:
+        """Without the access, the guard runs but nothing reaches the model."""
+        config = json_on_disk(path := self.home() / "openclaw.json")
+        allowed = strings(nested(config, "plugins", "allow"))
+        causes = {
+            "plugins.allow": allowed and "compactwatch" not in allowed,
+            "plugins.deny": "compactwatch" in strings(nested(config, "plugins", "deny")),
+            **{name: nested(config, *name.split(".")) is False for name in _SWITCHES},
+            hooks.ACCESS: nested(config, *hooks.ACCESS.split(".")) is not True,
+        }
+        cause = next(filter(causes.get, causes), "")
+        return HookSettings({path: config}, cause and f"the setting {cause}")
 
     def home(self) -> Path:
         return home("OPENCLAW_STATE_DIR", ".openclaw")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from compactwatch.agents.base import MODEL_PROVIDERS, Agent, HookSettings, Located, Process
 from compactwatch.agents.disk import dashed, json_on_disk
-from compactwatch.agents.fields import Record, count, mapping
+from compactwatch.agents.fields import Record, count, first_set, mapping
 from compactwatch.agents.qwen import folders
 from compactwatch.events import Facts
 
@@ -36,7 +36,9 @@ class Qwen(Agent):
 
     def hook_settings(self, cwd: str | None, process: Process | None) -> HookSettings:
         paths = [each / "settings.json" for each in ([Path(cwd, ".qwen")] if cwd else []) + [self.home()]]
-        return HookSettings({each: json_on_disk(each) for each in paths})
+        layers = {each: json_on_disk(each) for each in paths}
+        is_off = first_set(layers.values(), "disableAllHooks") is True
+        return HookSettings(layers, "the setting disableAllHooks" if is_off else "")
 
     def home(self) -> Path:
         return folders.folder()

@@ -1,6 +1,6 @@
 """Qwen Code's hooks. SessionStart's text goes into the system prompt, in the place of the one before."""
 
-from compactwatch.agents.dialect import Dialect, Json, Role
+from compactwatch.agents.dialect import Dialect, Role
 
 
 class QwenDialect(Dialect):
@@ -17,9 +17,6 @@ class QwenDialect(Dialect):
     steering_room = 3600  # it cuts at 4,000 characters, after escaping
     misses_first_request = True
     blank = "compactwatch has nothing to add."
-
-    def disabled(self, settings: Json) -> str | None:
-        return "disableAllHooks" if settings.get("disableAllHooks") is True else None
 
 
 DIALECT = QwenDialect()
