@@ -2,6 +2,7 @@
 
     agent.py   AGENT, a `base.Agent`: its format, defaults and folders
     reader.py  READER, a subclass of `base.Reader`
+    store.py   `sessions_in` and `SessionStore`, a `database.Store`, if it keeps sessions in SQLite
     pane.py    `pane_state`, if we can read its screen
     hooks.py   DIALECT, a `dialect.Dialect`, if it has hooks
     launch.py  LAUNCHER, a subclass of `launcher.Launcher`, if its command line takes hooks or a sandbox

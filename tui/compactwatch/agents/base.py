@@ -24,7 +24,7 @@ MODEL_PROVIDERS = (  # the logins of an agent that works with any provider
     "ANTHROPIC_* OPENAI_API_KEY OPENAI_BASE_URL AZURE_OPENAI_* GEMINI_API_KEY GOOGLE_GENERATIVE_AI_API_KEY "
     "OPENROUTER_API_KEY XAI_API_KEY GROQ_API_KEY MISTRAL_API_KEY DEEPSEEK_API_KEY CEREBRAS_API_KEY"
 )
-_CLOCK_SLACK = 5.0
+CLOCK_SLACK = 2.0  # seconds; a process's start and a file's time may each be rounded by one
 _RUNTIMES = ("node", "bun", "deno", "python", "sh", "bash")
 real_path = lru_cache(maxsize=4096)(os.path.realpath)  # the board compares every pair of sessions
 _environ: ContextVar[Mapping[str, str]] = ContextVar("environ")
@@ -56,7 +56,7 @@ class Process(NamedTuple):
 
     def may_have_written(self, time: float) -> bool:
         """False for a file that an earlier process with the same pid left behind."""
-        return time >= self.started - _CLOCK_SLACK
+        return time >= self.started - CLOCK_SLACK
 
 
 class HookSettings(NamedTuple):
@@ -150,7 +150,8 @@ class Agent(ABC):
 
         Given an `id` that is there, it may leave out the others.
         """
-        return None
+        store = agents.module_of(self.name, "store")
+        return store.sessions_in(path, connection, id) if store else None
 
     def sessions_in(self, store: Path) -> list[Located]:
         """A store that can't be read is listed as one session, so that opening it tells what is wrong."""
@@ -162,7 +163,8 @@ class Agent(ABC):
 
     def store(self, located: Located) -> Store:
         """How to read one of the sessions that `stored` gave."""
-        raise NotImplementedError
+        store: Store = agents.module_of(self.name, "store").SessionStore(located)
+        return store
 
     def side_facts(self, located: Located) -> Facts | None:
         """What other files say about the session. Asked at every poll, so it must be quick."""
@@ -197,6 +199,8 @@ class Agent(ABC):
 
     # Where its sessions are
 
+    sessions_folder = ""  # within `home()`
+
     def home(self) -> Path:
         """The folder of its settings. Asked only of an agent with hooks or `private` names."""
         raise NotImplementedError
@@ -212,7 +216,7 @@ class Agent(ABC):
 
     def folders(self) -> list[Path]:
         """Where it keeps sessions, to tell the user where we looked."""
-        return []
+        return [self.home() / self.sessions_folder] if self.sessions_folder else []
 
     def sessions(self, cwd: Path | None) -> Iterable[Located]:
         """Its sessions, cheaply. With `cwd`, it may leave out other directories'; the caller checks."""

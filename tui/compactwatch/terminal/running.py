@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from compactwatch.agents.base import Agent, Located, Process, environment_of, same_session
+from compactwatch.agents.base import CLOCK_SLACK, Agent, Located, Process, environment_of, same_session
 from compactwatch.config.scope_label import ScopeLabel, label_in
 from compactwatch.errors import InputError
 from compactwatch.session import discovery
@@ -20,7 +20,6 @@ from .detection import named_pane, other_panes
 from .process_tree import STOPPED, UNREADABLE, ask, lineage
 from .processes import agent_of, examine, folder_of, with_files
 
-_CLOCK_SLACK = 2.0
 _YOUNG = 3.0  # seconds for which a new process is looked at again, since it may yet turn into an agent
 _SWEEP = 30.0  # seconds between looks at every process and pane
 _WORK_SHARE = 0.005  # the share of time spent on finding sessions
@@ -145,7 +144,7 @@ class _Launch:
     def __init__(self, pairing: Pairing) -> None:
         self.pairing = pairing
         self.processes = [pairing.process]
-        self._written_since = pairing.process.started - _CLOCK_SLACK
+        self._written_since = pairing.process.started - CLOCK_SLACK
         self._taken: set[tuple[Path, str | None]] = set()  # sessions of rivals, running or not
         self.ended = False  # the process is a zombie
         self._due = 0.0
@@ -206,7 +205,7 @@ class _Launch:
                 for each in discovery.candidates(folder, [self.pairing.agent])
                 if each.updated >= self._written_since
                 and not any(same_session(each.located, Located(*other)) for other in self._taken)
-                and not (contested and _began_before(each.located, process.started - _CLOCK_SLACK))
+                and not (contested and _began_before(each.located, process.started - CLOCK_SLACK))
             )
             return discovery.newest(folder, written)
 

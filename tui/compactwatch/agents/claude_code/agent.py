@@ -22,6 +22,7 @@ _ACTIVITIES = {"busy": Activity.WORKING, "idle": Activity.IDLE, "waiting": Activ
 class ClaudeCode(Agent):
     name = "claude-code"
     title = "Claude Code"
+    sessions_folder = "projects"
     login = "ANTHROPIC_* CLAUDE_* DISABLE_* API_TIMEOUT_MS BASH_*_TIMEOUT_MS MAX_*_TOKENS MCP_*TIMEOUT"
     private = (
         ".credentials.json settings.json .claude.json backups shell-snapshots session-env history.jsonl* "
@@ -62,9 +63,6 @@ class ClaudeCode(Agent):
 
     def private_paths(self) -> list[Path]:
         return [*super().private_paths(), home() / ".claude.json", home() / ".claude.json.backup"]
-
-    def folders(self) -> list[Path]:
-        return [folders.folder() / "projects"]
 
     def sessions(self, cwd: Path | None) -> Iterable[Located]:
         name = dashed(str(cwd.resolve())) if cwd else "*"

@@ -14,6 +14,7 @@ _OWN_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "com
 class Codex(Agent):
     name = "codex"
     title = "Codex"
+    sessions_folder = "sessions"
     login = "OPENAI_API_KEY OPENAI_BASE_URL OPENAI_ORGANIZATION OPENAI_PROJECT CODEX_*"
     private = (
         "auth.json .credentials.json .env config.toml *.config.toml shell_snapshots archived_sessions "
@@ -40,9 +41,6 @@ class Codex(Agent):
 
     def home(self) -> Path:
         return folders.folder()
-
-    def folders(self) -> list[Path]:
-        return [folders.folder() / "sessions"]
 
     def sessions(self, cwd: Path | None) -> Iterable[Located]:
         return folders.sessions(cwd)

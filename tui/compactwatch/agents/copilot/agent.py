@@ -14,6 +14,7 @@ _COMPACTS_AT = 0.8  # of the window, in the background
 class Copilot(Agent):
     name = "copilot"
     title = "Copilot CLI"
+    sessions_folder = "session-state"
     login = "COPILOT_* GH_HOST"
     private = "*.json *.db* logs history-session-state"
     programs = ("copilot",)
@@ -30,9 +31,6 @@ class Copilot(Agent):
 
     def home(self) -> Path:
         return home("COPILOT_HOME", ".copilot")
-
-    def folders(self) -> list[Path]:
-        return [self.home() / "session-state"]
 
     def sessions(self, cwd: Path | None) -> Iterable[Located]:
         for pattern in ("*/events.jsonl", "*.jsonl"):

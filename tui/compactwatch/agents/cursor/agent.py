@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from sqlite3 import Connection
 
 from compactwatch.agents.base import Agent, HookSettings, Located, Process, home
 from compactwatch.agents.cursor.hooks import hooks_files
 from compactwatch.agents.disk import json_on_disk
 from compactwatch.agents.fields import Record, mapping
-from compactwatch.agents.sources.database import Store
 
 
 class Cursor(Agent):
@@ -24,16 +22,6 @@ class Cursor(Agent):
     def wrote(self, record: Record) -> bool:
         is_message = record.get("role") in ("user", "assistant") and not record.keys() & {"type", "content"}
         return is_message and "content" in mapping(record.get("message"))
-
-    def stored(self, path: Path, connection: Connection, id: str | None = None) -> list[Located] | None:
-        from compactwatch.agents.cursor.stores import sessions_in
-
-        return sessions_in(path, connection, id)
-
-    def store(self, located: Located) -> Store:
-        from compactwatch.agents.cursor.stores import Chat
-
-        return Chat(located.id or "", located.path)
 
     def hear_compaction(self, payload: Record, compactions: int | None) -> None:
         from compactwatch.agents.cursor import announced

@@ -4,7 +4,6 @@ Cursor publishes no schema to generate code from, so this reads the wire format.
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
@@ -97,12 +96,6 @@ def _number(fields: Fields, number: int) -> int:
 
 def _fields(data: bytes) -> Fields:
     fields: Fields = {}
-    for number, value in _values(data):
-        fields.setdefault(number, []).append(value)
-    return fields
-
-
-def _values(data: bytes) -> Iterator[tuple[int, int | bytes]]:
     at = 0
     while at < len(data):
         tag, at = _varint(data, at)
@@ -110,13 +103,12 @@ def _values(data: bytes) -> Iterator[tuple[int, int | bytes]]:
         if not number or wire not in (0, 2, *_FIXED):
             raise ValueError("not protobuf")
         value, at = (_FIXED[wire], at) if wire in _FIXED else _varint(data, at)
-        if wire == 0:
-            yield number, value
-        elif at + value > len(data):
+        end = at if wire == 0 else at + value  # any other value is a length
+        if end > len(data):
             raise ValueError("cut short")
-        else:
-            yield number, data[at : at + value]
-            at += value
+        fields.setdefault(number, []).append(value if wire == 0 else data[at:end])
+        at = end
+    return fields
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from compactwatch.agents.base import Located, home
 from compactwatch.agents.cursor import ide_chats
-from compactwatch.agents.cursor.stores import in_ide
+from compactwatch.agents.cursor.store import in_ide
 from compactwatch.agents.disk import json_on_disk, text_on_disk
 from compactwatch.agents.fields import string
 from compactwatch.agents.sources.base import last_written

@@ -1,7 +1,8 @@
 """Lay a chat out in order. Cursor stores states, not a log: the newest root, and an archive per summary."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from compactwatch.agents.cursor import blobs
@@ -54,7 +55,7 @@ class History:
 
     def keys(
         self, live: Root, blob: Callable[[bytes], bytes | None], is_preamble: Callable[[bytes], bool]
-    ) -> Iterator[Hashable]:
+    ) -> Iterator[StoredMessage | Size | Summarized]:
         self.note(live, live=True)
         archives = [self._archive(id, blob) for id in live.archives]
         preamble = [id for id in blobs.ids(live.packed)[:2] if is_preamble(id)]
@@ -99,10 +100,8 @@ class History:
 
     def _archive(self, id: bytes, blob: Callable[[bytes], bytes | None]) -> Archive:
         if id not in self._archives and (data := blob(id)) is not None:
-            try:
+            with suppress(ValueError):
                 self._archives[id] = blobs.archive(data)
-            except ValueError:
-                return _NO_ARCHIVE
         return self._archives.get(id, _NO_ARCHIVE)
 
     def _is_stored(self, id: bytes, blob: Callable[[bytes], bytes | None]) -> bool:

@@ -8,7 +8,9 @@ from compactwatch.events import ANSWER, Instruction, Kind, Message
 
 _SUMMARY_PREFIX = "[Previous conversation summary]:"
 _PREAMBLE = ("<user_info>", "<rules>")
-_RULE_OPENING = re.compile(r'<(always_applied_workspace_rule|user_rule)(?: name="([^"\n]*)")?(?: [^<>\n]*)?>')
+_RULE = (  # its tag, name and text. One that is not closed runs to the end
+    r'(?s)<(always_applied_workspace_rule|user_rule)(?: name="([^"\n]*)")?(?: [^<>\n]*)?>(.*?)(?:</\1>|\Z)'
+)
 _FIXED = r"(?m)^(?:Your conversation was summarized|Total summaries generated|If the task is complete).*"
 _SCOPED = "\nThe following cursor rule files are relevant to the files you just read:\n"
 _SCOPED_END = "\nConsider these rules if they affect your changes."
@@ -89,20 +91,7 @@ def split(text: str) -> tuple[str, str]:
 def instructions(text: str) -> tuple[str, list[Instruction]]:
     """The rules in the preamble, and the rest of it."""
     rules: dict[str, list[str]] = {}
-    rest, at = [], 0
-    for opening, end, stop in _blocks(text):
-        rest.append(text[at : opening.start()])
-        name = opening[2] or ("user rules" if opening[1] == "user_rule" else "workspace rules")
-        rules.setdefault(name, []).append(text[opening.end() : end])
-        at = stop
+    for tag, name, body in re.findall(_RULE, text):
+        rules.setdefault(name or ("user rules" if tag == "user_rule" else "workspace rules"), []).append(body)
     found = [Instruction("file", name, "\n\n".join(texts), "logged", True) for name, texts in rules.items()]
-    return "".join([*rest, text[at:]]), found
-
-
-def _blocks(text: str) -> Iterator[tuple[re.Match[str], int, int]]:
-    at = 0
-    while opening := _RULE_OPENING.search(text, at):
-        closing = f"</{opening[1]}>"
-        end = text.find(closing, opening.end())
-        end, at = (len(text), len(text)) if end < 0 else (end, end + len(closing))
-        yield opening, end, at
+    return re.sub(_RULE, "", text), found

@@ -15,6 +15,7 @@ _HEADER = 1000  # bytes
 class Gemini(Agent):
     name = "gemini"
     title = "Gemini CLI"
+    sessions_folder = "tmp"
     login = "GEMINI_* GOOGLE_API_KEY GOOGLE_*_BASE_URL GOOGLE_GENAI_* GOOGLE_CLOUD_*"
     private = "*.json .env history"
     command = "/compress"
@@ -45,9 +46,6 @@ class Gemini(Agent):
 
     def home(self) -> Path:
         return settings.folder()
-
-    def folders(self) -> list[Path]:
-        return [settings.folder() / "tmp"]
 
     def sessions(self, cwd: Path | None) -> Iterable[Located]:
         wanted = (None, str(cwd), str(cwd.resolve())) if cwd else ()

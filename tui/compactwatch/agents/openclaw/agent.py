@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from sqlite3 import Connection
 
 from compactwatch.agents.base import MODEL_PROVIDERS, Agent, HookSettings, Located, Process, home
 from compactwatch.agents.disk import json_on_disk
 from compactwatch.agents.fields import Record, mapping, nested, string, strings
-from compactwatch.agents.openclaw import entries, gateway, hooks, store
+from compactwatch.agents.openclaw import entries, gateway, hooks
 from compactwatch.agents.pi.agent import AGENT as PI
-from compactwatch.agents.sources.database import Store
 from compactwatch.events import Facts
 
 _RESERVE = 20_000
@@ -22,6 +20,7 @@ _NOT_SESSIONS = (".checkpoint.", ".reset.", ".deleted.", ".bak", ".trajectory.")
 class OpenClaw(Agent):
     name = "openclaw"
     title = "OpenClaw"
+    sessions_folder = "agents"
     login = f"OPENCLAW_* {MODEL_PROVIDERS}"
     private = "openclaw.json* .env credentials logs"
     confirm = True
@@ -35,12 +34,6 @@ class OpenClaw(Agent):
         if is_in_pi_project or not PI.recognises(head, path):
             return False
         return any(map(_is_own, head)) or path.with_name("sessions.json").is_file()
-
-    def stored(self, path: Path, connection: Connection, id: str | None = None) -> list[Located] | None:
-        return store.sessions(path, connection)
-
-    def store(self, located: Located) -> Store:
-        return store.Transcript(located.id or "")
 
     def side_facts(self, located: Located) -> Facts | None:
         entry = entries.find(located)
@@ -79,9 +72,6 @@ class OpenClaw(Agent):
 
     def home(self) -> Path:
         return home("OPENCLAW_STATE_DIR", ".openclaw")
-
-    def folders(self) -> list[Path]:
-        return [self.home() / "agents"]
 
     def sessions(self, cwd: Path | None) -> Iterable[Located]:
         """Files beside a database are left over from before the gateway moved them into it."""

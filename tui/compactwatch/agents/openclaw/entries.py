@@ -1,13 +1,14 @@
 """What the gateway records about a session beside its transcript, in sessions.json or the database."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from compactwatch.agents.base import Located
 from compactwatch.agents.disk import json_on_disk
-from compactwatch.agents.fields import Record, count, mapping, mappings, string
-from compactwatch.agents.openclaw import store
+from compactwatch.agents.fields import Record, count, json_object, mapping, mappings, string
+from compactwatch.agents.sources.database import connected
 from compactwatch.errors import InputError
 from compactwatch.events import Facts, Trigger
 
@@ -85,11 +86,13 @@ def find(located: Located) -> Entry | None:
             if _file_name(mapping(fields)) == path.name:
                 return Entry(key, fields, AgentFolder.of(path), in_database=False)
         return None
-    try:
-        found = store.entry(path, located.id)
-    except InputError:
-        return None
-    return Entry(*found, AgentFolder.of(path), in_database=True) if found else None
+    with suppress(InputError), connected(path) as connection:
+        for column in ("session_key", "current_session_id"):
+            query = f"SELECT session_key, entry_json FROM session_nodes WHERE {column} = ?"
+            for key, text in connection.execute(query, (located.id,)):
+                if fields := json_object(text):
+                    return Entry(string(key), fields, AgentFolder.of(path), in_database=True)
+    return None
 
 
 def transcript(folder: Path, key: str) -> Path | None:

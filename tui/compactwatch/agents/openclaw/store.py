@@ -1,18 +1,16 @@
 """Transcripts in an agent's database: one row for what used to be a line."""
 
 import sqlite3
-from collections.abc import Hashable
 from pathlib import Path
-from typing import cast
 
 from compactwatch.agents.base import Located
-from compactwatch.agents.fields import Record, json_object, string
+from compactwatch.agents.fields import Record, string
 from compactwatch.agents.sources.base import Unreadable
-from compactwatch.agents.sources.database import Store, columns, connected, first_value
+from compactwatch.agents.sources.database import Store, columns, first_value
 from compactwatch.agents.sources.decode import MAX_LINE, decode
 
 
-def sessions(path: Path, connection: sqlite3.Connection) -> list[Located] | None:
+def sessions_in(path: Path, connection: sqlite3.Connection, id: str | None) -> list[Located] | None:
     """Current transcripts go by their key, which follows a reset, and earlier ones by their id."""
     if not (columns(connection, "session_nodes") and columns(connection, "transcript_events")):
         return None
@@ -30,25 +28,13 @@ def sessions(path: Path, connection: sqlite3.Connection) -> list[Located] | None
     ]
 
 
-def entry(path: Path, name: str) -> tuple[str, Record] | None:
-    """The key and the fields of a current session, by its key or its id."""
-    query = "SELECT session_key, entry_json FROM session_nodes WHERE {} = ?"
-    with connected(path) as connection:
-        row = (
-            connection.execute(query.format("session_key"), (name,)).fetchone()
-            or connection.execute(query.format("current_session_id"), (name,)).fetchone()
-        )
-    fields = json_object(row[1]) if row else {}
-    return (string(row[0]), fields) if fields else None
-
-
-class Transcript(Store):
+class SessionStore(Store):
     """One transcript, named by its key or its id."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, located: Located) -> None:
+        self._name = located.id
 
-    def keys(self, connection: sqlite3.Connection) -> list[Hashable]:
+    def keys(self, connection: sqlite3.Connection) -> list[tuple[object, ...]]:
         query = "SELECT current_session_id FROM session_nodes WHERE session_key = ?"
         id = first_value(connection, query, self._name) or self._name
         generation = None  # changes when rows are rewritten
@@ -60,8 +46,8 @@ class Transcript(Store):
         )
         return [(id, seq, generation) for (seq,) in rows]
 
-    def load(self, connection: sqlite3.Connection, key: Hashable) -> Record | Unreadable:
-        id, seq, _ = cast(tuple[object, object, object], key)
+    def load(self, connection: sqlite3.Connection, key: tuple[object, ...]) -> Record | Unreadable:
+        id, seq, _ = key
         cursor = connection.execute(
             "SELECT * FROM transcript_events WHERE session_id = ? AND seq = ?", (id, seq)
         )

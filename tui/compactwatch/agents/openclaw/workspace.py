@@ -1,12 +1,11 @@
 """The workspace files that OpenClaw puts in the system prompt. It records their sizes, not their text."""
 
 from pathlib import Path
-from typing import Literal
 
 from compactwatch.agents.disk import text_on_disk
 from compactwatch.agents.fields import Record, count, mapping, mappings, string
 from compactwatch.agents.openclaw.entries import AgentFolder, Entry
-from compactwatch.events import Instruction
+from compactwatch.events import Instruction, Resend
 
 _USUAL = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md")
 _MOST_CHARACTERS = 20_000
@@ -21,7 +20,7 @@ def instructions(
     report = mapping(entry.fields.get("systemPromptReport")) if entry else {}
     files = mappings(report.get("injectedWorkspaceFiles"))
     mode = folder.setting("contextInjection") if folder else None
-    resend: Literal["always", "unsure"] = "always" if files and mode in (None, "always") else "unsure"
+    resend: Resend = "always" if files and mode in (None, "always") else "unsure"
     if not files and cwd and mode != "never":
         files = [{"name": name, "path": f"{cwd}/{name}"} for name in _USUAL]
     most = count(report.get("bootstrapMaxChars")) or _MOST_CHARACTERS

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from sqlite3 import Connection
 
 from compactwatch.agents.base import MODEL_PROVIDERS, Agent, Located, Process, home
 from compactwatch.agents.opencode import settings
-from compactwatch.agents.sources.database import Store
 from compactwatch.events import Facts
 
 
@@ -18,29 +16,18 @@ class OpenCode(Agent):
     instruction_files = ("AGENTS.md", "CLAUDE.md")
     command_suffix = ""  # a space closes the menu that runs the command, and Enter then sends it to the model
 
-    def stored(self, path: Path, connection: Connection, id: str | None = None) -> list[Located] | None:
-        from compactwatch.agents.opencode.store import sessions_in
-
-        return sessions_in(path, connection)
-
-    def store(self, located: Located) -> Store:
-        from compactwatch.agents.opencode.store import Messages
-
-        return Messages(located.id or "")
-
     def configured(self, located: Located, facts: Facts, process: Process | None) -> Facts:
         return settings.configured(located.path, facts)
 
     def private_paths(self) -> list[Path]:
         """Not the whole data folder, which also holds worktrees that another agent may work in."""
         data, names = self.folders()[0], "*.db* *auth.json storage snapshot tool-output log"
-        state, config = home("XDG_STATE_HOME", ".local", "state"), home("XDG_CONFIG_HOME", ".config")
-        chosen = self._database()
-        others = [chosen.with_name(f"{chosen.name}*"), state / "opencode", config / "opencode/opencode.json*"]
+        state, chosen = home("XDG_STATE_HOME", ".local", "state"), self._database()
+        others = [chosen.with_name(f"{chosen.name}*"), state / "opencode", self.home() / "opencode.json*"]
         return [*(data / name for name in names.split()), *others]
 
     def home(self) -> Path:
-        return home("XDG_CONFIG_HOME", ".config") / "opencode"
+        return settings.folder()
 
     def folders(self) -> list[Path]:
         return [home("XDG_DATA_HOME", ".local", "share") / "opencode"]

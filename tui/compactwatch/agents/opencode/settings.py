@@ -82,7 +82,7 @@ def setting(cwd: str | None, *keys: str) -> object:
 
 
 def pruning_keeps_prompts(cwd: str | None) -> bool:
-    folders = [*(each / ".opencode" for each in reversed(_project(cwd))), _folder()]
+    folders = [*(each / ".opencode" for each in reversed(_project(cwd))), folder()]
     files = (json_on_disk(each / name) for each in folders for name in ("dcp.jsonc", "dcp.json"))
     return first_set(files, "compress", "protectUserMessages") is True
 
@@ -92,35 +92,35 @@ def instructions(cwd: str | None) -> Iterator[Instruction]:
     folders = _project(cwd)
     if not folders:
         return
-    paths = [*filter(os.path.isfile, [_folder() / "AGENTS.md", home() / ".claude/CLAUDE.md"])][:1]
-    by_name = ([*filter(os.path.isfile, (folder / name for folder in folders))] for name in _RULE_FILES)
+    paths = [*filter(os.path.isfile, [folder() / "AGENTS.md", home() / ".claude/CLAUDE.md"])][:1]
+    by_name = ([*filter(os.path.isfile, (place / name for place in folders))] for name in _RULE_FILES)
     paths += next(filter(None, by_name), [])
     for file in _settings_files(cwd):
         for pattern in strings(json_on_disk(file).get("instructions")):
             expanded = re.sub("^~(?=/)", lambda _: str(home()), pattern)
-            for folder in folders:
-                paths += [folder / each for each in sorted(glob(expanded, root_dir=folder, recursive=True))]
+            for place in folders:
+                paths += [place / each for each in sorted(glob(expanded, root_dir=place, recursive=True))]
     yield from on_disk(paths)
 
 
-def _folder() -> Path:
+def folder() -> Path:
     return home("XDG_CONFIG_HOME", ".config") / "opencode"
 
 
 def _project(cwd: str | None) -> list[Path]:
     """From the top of the work tree down to the session's directory."""
     folders = project_folders(cwd)
-    tops = [at for at, folder in enumerate(folders) if os.path.exists(folder / ".git")]
+    tops = [at for at, place in enumerate(folders) if os.path.exists(place / ".git")]
     return folders[max(tops, default=0) :]
 
 
 def _settings_files(cwd: str | None) -> list[Path]:
     """Later ones override earlier ones."""
     project = _project(cwd)
-    folders = [*project, *(folder / ".opencode" for folder in project)]
+    folders = [*project, *(place / ".opencode" for place in project)]
     chosen = [Path(name)] if (name := variable("OPENCODE_CONFIG")) else []
     return [
-        *(_folder() / name for name in ("config.json", *_NAMES)),
+        *(folder() / name for name in ("config.json", *_NAMES)),
         *chosen,
-        *(folder / name for folder in folders for name in _NAMES),
+        *(place / name for place in folders for name in _NAMES),
     ]

@@ -3,7 +3,6 @@
 OpenCode 2 copies each session of 1.x into tables of its own and leaves the old ones in place.
 """
 
-from collections.abc import Hashable
 from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -23,7 +22,7 @@ _LAYOUTS = {
     _V2: {_V2: _SESSION, "session_message": _MESSAGE | {"type", "seq"}},
 }
 _V1_MESSAGES = """
-    SELECT message.id, message.time_updated, count(part.id), max(part.time_updated)
+    SELECT message.id, NULL, message.time_updated, count(part.id), max(part.time_updated)
     FROM message LEFT JOIN part ON part.message_id = message.id
     WHERE message.session_id = ? GROUP BY message.id ORDER BY message.time_created, message.id
 """
@@ -35,32 +34,15 @@ _V2_INSTRUCTIONS = """
 """
 
 
-class _Header(NamedTuple):
-    id: str
-    parent: object
-    directory: object
-    title: object
-    version: object
-    instructions: object = None  # the root files as OpenCode 2 last sent them, in JSON
+class _Row(NamedTuple):
+    """A message, with all that changes when it is written again."""
 
-
-class _V1Message(NamedTuple):
+    layout: str
     id: str
+    type: str | None  # in 2.x
     written: object
-    parts: int
-    parts_written: object
-
-
-class _V2Message(NamedTuple):
-    id: str
-    type: str
-    written: object
-
-
-class _Question(NamedTuple):
-    """Stands before a reply that asks the operator, since the reply itself is held back until it ends."""
-
-    reply: str
+    parts: int = 0  # in 1.x
+    parts_written: object = None
 
 
 class _Progress(NamedTuple):
@@ -70,7 +52,7 @@ class _Progress(NamedTuple):
     asks: bool = False
 
 
-def sessions_in(path: Path, connection: Connection) -> list[Located] | None:
+def sessions_in(path: Path, connection: Connection, id: str | None) -> list[Located] | None:
     """The operator's sessions come before subagents', so that a subagent's is never the default."""
     select = "SELECT id, time_updated, directory, title, parent_id FROM {}"
     if not (every := " UNION ALL ".join(map(select.format, _layouts(connection)))):
@@ -85,42 +67,38 @@ def sessions_in(path: Path, connection: Connection) -> list[Located] | None:
     ]
 
 
-class Messages(Store):
+class SessionStore(Store):
     """A header, then each message. A reply is rewritten as it streams, so it waits for its end."""
 
-    def __init__(self, session: str) -> None:
-        self._session = session
+    def __init__(self, located: Located) -> None:
+        self._session = located.id
         self._progress: dict[tuple[str, str], _Progress] = {}
 
-    def keys(self, connection: Connection) -> list[Hashable]:
+    def keys(self, connection: Connection) -> list[object]:
         layout, header, undone = self._header(connection)
-        keys: list[Hashable] = [header]
+        keys: list[object] = [header]
         streaming = None  # where the newest reply stands among the keys, if it is unfinished
         query = _V2_MESSAGES if layout == _V2 else _V1_MESSAGES
         for row in connection.execute(query, (self._session,)).fetchall():
-            key = _V2Message(*row) if layout == _V2 else _V1Message(*row)
+            key = _Row(layout, *row)
             if key.id == undone:  # /undo deletes nothing until the next prompt
                 break
             progress = self._progress.get((layout, key.id))
             if progress is None or progress.written != key.written or not progress.complete:
                 progress = self._progress[layout, key.id] = _progress(connection, key)
             if progress.reply:
-                keys += [_Question(key.id)] if progress.asks else []
+                if progress.asks:  # told ahead of the reply, which is held back until it ends
+                    keys.append({"type": "question", "reply": key.id})
                 streaming = None if progress.complete else len(keys)
                 keys.append(key)
-            elif isinstance(key, _V2Message) or key.parts:  # a prompt's row changes with each edited file
+            elif layout == _V2 or key.parts:  # a prompt's row changes with each edited file
                 keys.append(key._replace(written=None))
         return keys[:streaming]
 
-    def load(self, connection: Connection, key: Hashable) -> Record | Unreadable:
-        if isinstance(key, _Header):
-            return {"type": "session", **key._asdict()}
-        if isinstance(key, _Question):
-            return {"type": "question"}
-        assert isinstance(key, _V1Message | _V2Message)
-        return _v1_record(connection, key.id) if isinstance(key, _V1Message) else _v2_record(connection, key)
+    def load(self, connection: Connection, key: _Row) -> Record | Unreadable:
+        return _v1_record(connection, key.id) if key.layout == _V1 else _v2_record(connection, key)
 
-    def _header(self, connection: Connection) -> tuple[str, _Header, object]:
+    def _header(self, connection: Connection) -> tuple[str, Record, object]:
         """The layout that has the session's newer copy, its header, and its first undone message."""
         select = (
             "SELECT coalesce(CAST(time_updated AS REAL), 0), ?, parent_id, directory, title, version, revert"
@@ -132,17 +110,17 @@ class Messages(Store):
         ]
         if not copies:
             raise InputError(f"OpenCode's session {self._session} has been deleted")
-        _, layout, *fields, revert = max(copies, key=lambda row: row[:2])
-        header = _Header(self._session, *fields)
-        if layout == _V2 and is_v1(header.version):
-            header = header._replace(version=None)  # it names the release that began the session
-        if layout == _V2 and columns(connection, "instruction_state"):
-            header = header._replace(instructions=first_value(connection, _V2_INSTRUCTIONS, self._session))
+        _, layout, parent, directory, title, version, revert = max(copies, key=lambda row: row[:2])
+        header = {"type": "session", "parent": parent, "directory": directory, "title": title}
+        if layout == _V1 or not is_v1(version):  # else it names the release that began the session
+            header["version"] = version
+        if layout == _V2 and columns(connection, "instruction_state"):  # the root files as last sent, in JSON
+            header["instructions"] = first_value(connection, _V2_INSTRUCTIONS, self._session)
         return layout, header, json_object(revert).get("messageID")
 
 
-def _progress(connection: Connection, key: _V1Message | _V2Message) -> _Progress:
-    if isinstance(key, _V1Message):
+def _progress(connection: Connection, key: _Row) -> _Progress:
+    if key.layout == _V1:
         info = _info(connection, "message", key.id)
         reply = info.get("role") != "user"
         tools = 'SELECT 1 FROM part WHERE message_id = ? AND instr(data, \'"tool":"question"\')'
@@ -169,7 +147,7 @@ def _v1_record(connection: Connection, id: str) -> Record | Unreadable:
     return record
 
 
-def _v2_record(connection: Connection, key: _V2Message) -> Record | Unreadable:
+def _v2_record(connection: Connection, key: _Row) -> Record | Unreadable:
     info = _v2_info(connection, key.id)
     if not info:
         return Unreadable("not a JSON object", f'{{"{key.type}"')

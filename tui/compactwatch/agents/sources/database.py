@@ -2,7 +2,7 @@
 
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -44,11 +44,14 @@ class Store(ABC):
     other_files: tuple[Path, ...] = ()  # further databases that `keys` reads
 
     @abstractmethod
-    def keys(self, connection: sqlite3.Connection) -> list[Hashable]:
-        """A key for each record, in order. A record that changes must change its key."""
+    def keys(self, connection: sqlite3.Connection) -> list[Any]:
+        """A key for each record, in order. A record that changes must change its key.
+
+        A key that is a dict is the record itself, and is not loaded.
+        """
 
     @abstractmethod
-    def load(self, connection: sqlite3.Connection, key: Hashable) -> Record | Unreadable:
+    def load(self, connection: sqlite3.Connection, key: Any) -> Record | Unreadable:
         """The record under a key."""
 
 
@@ -58,8 +61,8 @@ class Database(Source):
     def __init__(self, path: Path, store: Store) -> None:
         self.path = path
         self._store = store
-        self._keys: list[Hashable] = []
-        self._listed: list[Hashable] = []  # all that the store had at the last look
+        self._keys: list[Any] = []
+        self._listed: list[Any] = []  # all that the store had at the last look
         self._listed_at: object = None
         self._stamp: object = None  # of the files, when all their records had been read
 
@@ -91,7 +94,7 @@ class Database(Source):
             if keys[: len(self._keys)] != self._keys:
                 return  # `rewritten` will tell
             for place in range(len(self._keys), len(keys)):
-                record = self._store.load(connection, keys[place])
+                record = self._load(connection, keys[place])
                 self._keys.append(keys[place])
                 yield place, 0, record
         self._stamp = stamp
@@ -99,10 +102,13 @@ class Database(Source):
     def fetch(self, place: int) -> list[Record]:
         try:
             with connected(self.path) as connection:
-                record = self._store.load(connection, self._keys[place])
+                record = self._load(connection, self._keys[place])
         except InputError:
             return []
         return [record] if isinstance(record, dict) else []
+
+    def _load(self, connection: sqlite3.Connection, key: object) -> Record | Unreadable:
+        return key if isinstance(key, dict) else self._store.load(connection, key)
 
     def _current_stamp(self) -> object:
         files = self.path, *self._store.other_files

@@ -5,7 +5,7 @@ read, and of the CLI's settings row only the fields named here ever leave this m
 """
 
 from base64 import b64decode
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -22,21 +22,9 @@ from compactwatch.agents.sources.database import Store, columns, connected, firs
 from compactwatch.errors import InputError
 
 
-class _Header(NamedTuple):
-    title: str
-    model: str
-    cwd: str | None
-    subagent: bool
-    bubbles: bool = False
-
-
 class _Bubble(NamedTuple):
     key: str
     size: int | None
-
-
-class _OldSummary(NamedTuple):
-    text: str
 
 
 def sessions_in(path: Path, connection: Connection, id: str | None) -> list[Located] | None:
@@ -49,18 +37,18 @@ def sessions_in(path: Path, connection: Connection, id: str | None) -> list[Loca
     return None
 
 
-class Chat(Store):
+class SessionStore(Store):
     """One chat, in either database."""
 
-    def __init__(self, id: str, path: Path) -> None:
-        self._id = id
-        if path.absolute().match("agents/agent-*/store.db"):
-            self.other_files = (path.absolute().parents[2] / "index.db",)
+    def __init__(self, located: Located) -> None:
+        self._id = located.id or ""
+        if (path := located.path.absolute()).match("agents/agent-*/store.db"):
+            self.other_files = (path.parents[2] / "index.db",)
         self._in_ide = False
         self._history = History()
         self._scanned = 0  # the last row of the CLI's blobs that was tried as a root
 
-    def keys(self, connection: Connection) -> list[Hashable]:
+    def keys(self, connection: Connection) -> list[object]:
         self._in_ide = in_ide(connection)
         try:
             return self._ide_keys(connection) if self._in_ide else self._cli_keys(connection)
@@ -69,13 +57,9 @@ class Chat(Store):
                 f"Cursor's chat {self._id} is half-written or in a new format ({error})"
             ) from None
 
-    def load(self, connection: Connection, key: Hashable) -> Record | Unreadable:
-        if isinstance(key, _Header):
-            return {"stored": "header", "id": self._id, **key._asdict()}
+    def load(self, connection: Connection, key: object) -> Record | Unreadable:
         if isinstance(key, Size):
             return {"stored": "size", **key._asdict()}
-        if isinstance(key, _OldSummary):
-            return {"stored": "summary", "text": key.text}
         if isinstance(key, Summarized):
             return self._summary(connection, key)
         if isinstance(key, _Bubble):
@@ -87,7 +71,7 @@ class Chat(Store):
             record = {"stored": "message", "body": body, "copy": key.copy}
         return record if body else Unreadable("a message is missing, encrypted or not JSON", "{")
 
-    def _cli_keys(self, connection: Connection) -> list[Hashable]:
+    def _cli_keys(self, connection: Connection) -> list[object]:
         meta = _meta(connection)
         indexed, title = self._in_index()
         newest = bytes.fromhex(indexed or string(meta.get("latestRootBlobId")))
@@ -97,10 +81,11 @@ class Chat(Store):
             raise ValueError("its newest state is missing")
         root = blobs.root(data)
         title, model = title or string(meta.get("name")), string(meta.get("lastUsedModel"))
-        return [
-            _Header(title, model, root.cwd, bool(meta.get("subagentInfo"))),
-            *self._keys(connection, root),
-        ]
+        return [self._header(title, model, root.cwd, meta), *self._keys(connection, root)]
+
+    def _header(self, title: str, model: str, cwd: str | None, settings: Record) -> Record:
+        named = {"id": self._id, "title": title, "model": model, "cwd": cwd}
+        return {"stored": "header", **named, "subagent": bool(settings.get("subagentInfo"))}
 
     def _in_index(self) -> tuple[str, str]:
         """The SDK names a chat's newest state, and its title, in an index of its own."""
@@ -120,7 +105,7 @@ class Chat(Store):
                 if (root := blobs.root(data)).window:
                     self._history.note(root)
 
-    def _ide_keys(self, connection: Connection) -> list[Hashable]:
+    def _ide_keys(self, connection: Connection) -> list[object]:
         composer = json_object(_value(connection, ide_chats.PREFIX + self._id))
         if not composer:
             raise ValueError("its record is missing or not JSON")
@@ -131,22 +116,20 @@ class Chat(Store):
             root = replace(root, used=used, window=window)
         cwd = string(nested(composer, "workspaceIdentifier", "uri", "fsPath"))
         model = string(nested(composer, "modelConfig", "modelName"))
-        header = _Header(
-            string(composer.get("name")), model, cwd or root.cwd, bool(composer.get("subagentInfo"))
-        )
+        header = self._header(string(composer.get("name")), model, cwd or root.cwd, composer)
         if root.length:
             return [header, *self._keys(connection, root)]
         bubbles = self._bubbles(connection, composer)
-        return [header._replace(bubbles=True), *bubbles, Size(root.used, root.window)]
+        return [header | {"bubbles": True}, *bubbles, Size(root.used, root.window)]
 
-    def _keys(self, connection: Connection, root: blobs.Root) -> Iterator[Hashable]:
+    def _keys(self, connection: Connection, root: blobs.Root) -> Iterator[object]:
         blob = partial(self._blob, connection)
         return self._history.keys(root, blob, lambda id: prompts.is_preamble(json_object(blob(id))))
 
-    def _bubbles(self, connection: Connection, composer: Record) -> Iterator[Hashable]:
+    def _bubbles(self, connection: Connection, composer: Record) -> Iterator[object]:
         """Older chats have only what the IDE shows, and their newest summary."""
         summary = mapping(nested(composer, "latestConversationSummary", "summary"))
-        due = [_OldSummary(string(summary.get("summary")))] if summary else []
+        due = [{"stored": "summary", "text": summary.get("summary")}] if summary else []
         for header in mappings(composer.get("fullConversationHeadersOnly")):
             key = f"bubbleId:{self._id}:{string(header.get('bubbleId'))}"
             yield _Bubble(
