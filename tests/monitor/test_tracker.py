@@ -196,3 +196,17 @@ def test_a_new_line_comes_before_old_work_but_a_busy_agent_does_not_stop_that(pa
         stages.append(followed.work)
     assert stages == [f"checking {number}/6" for number in (2, 3, 3, 4, 4)]
     assert shown(followed) == shown(opened(path))
+
+
+def test_a_secret_that_shows_after_the_search_ahead_is_known_too(path):
+    log = ClaudeLog(path)
+    log.user("Fix the cart.")
+    call(log, "export DB_PASSWORD=Dummy2031")
+    log.reply(9, [{"type": "tool_use", "id": "slow", "name": "Bash", "input": {"command": "cat .env"}}])
+    followed = opened(path)
+    settled(followed)
+    followed.prepare()
+    log.user([{"type": "tool_result", "tool_use_id": "slow", "content": "API_TOKEN=Dummy2032"}])
+    log.user("The password is Dummy2033.")
+    settled(followed)
+    assert followed.audit.secrets() == {"Dummy2031", "Dummy2032", "Dummy2033"}

@@ -7,7 +7,7 @@ from itertools import islice
 
 from compactwatch.audit.recital import OPERATOR, without_recitals, without_whole_blocks
 from compactwatch.audit.turn import Turn
-from compactwatch.audit.wording import Wording
+from compactwatch.audit.wording import SecretSearch, Wording
 from compactwatch.events import SIGNATURE, Kind
 from compactwatch.masking import mask_answer
 from compactwatch.session.feed import Feed
@@ -35,7 +35,7 @@ class Exchanges:
 
     def __init__(self, feed: Feed, turns: list[Turn]) -> None:
         self._feed, self._entries, self._turns = feed, feed.session.entries, turns
-        self.wording = Wording(turns)
+        self.wording = Wording(lambda: SecretSearch().within(turns))
 
     def turn_of(self, entry: int) -> Turn | None:
         at = bisect_right(self._turns, entry, key=lambda each: each.start)

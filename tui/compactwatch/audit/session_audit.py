@@ -26,6 +26,7 @@ from compactwatch.audit.verdicts import (
     Repeat,
     harmed,
 )
+from compactwatch.audit.wording import SecretSearch
 from compactwatch.audit.work import FailureScan
 from compactwatch.audit.working_set import WorkingSet, documents
 from compactwatch.config.settings import Settings
@@ -49,6 +50,7 @@ class SessionAudit:
         self.key = session_key(feed.located.path, feed.located.id)
         self._opinion = opinion
         self._memo = Memo()
+        self._secrets = SecretSearch()
         self._start_over()
 
     @classmethod
@@ -57,7 +59,7 @@ class SessionAudit:
         return cls(Feed.read_all(located), settings, opinion)
 
     def _start_over(self) -> None:
-        """Forget all that was worked out, but for the memo."""
+        """Forget all that was worked out, but for the memo and the secrets."""
         feed, facts = self.feed, self.feed.session.facts
         store = PinStore.of_session(feed.agent.name, feed.located.path, feed.located.id, facts)
         self._basis = self._session_basis()
@@ -157,6 +159,10 @@ class SessionAudit:
         """All of them, or those among some entries, oldest first."""
         self._refresh()
         return self._turns.all() if span is None else self._turns.within(span)
+
+    def secrets(self) -> set[str]:
+        """To mask in all that is sent or shared, also where nothing names them."""
+        return self._secrets.within(self.turns())
 
     def open_tasks(self) -> list[OpenTask]:
         """The last compaction's to-dos, unless the agent has touched its list since."""

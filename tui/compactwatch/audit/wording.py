@@ -1,8 +1,8 @@
 """One turn as a line for the model."""
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from compactwatch.audit.quotation import sentences_of
@@ -64,32 +64,43 @@ def _abridged(text: str, most: int, holding: list[str]) -> str:
     return " ".join(said[at] if at - 1 in kept or not at else f"{CUT} {said[at]}" for at in sorted(kept))
 
 
-def _naming_secrets(turns: list[Turn]) -> Iterator[str]:
-    """The newest calls, and the outputs of those that are likely to show a secret, such as `cat .env`."""
-    calls = ((turn.feed, at) for turn in reversed(turns) for at in reversed(turn.calls))
-    on_files = ((feed, at) for feed, at in calls if kind_of(feed.session.entries.labels[at]) in _ON_FILES)
-    for feed, at in islice(on_files, _CALLS):
-        yield (text := feed.text(at)[:_START])
-        if (result := feed.session.entries.partners[at]) >= 0 and _SHOWS_SECRETS.search(text[:200]):
-            yield feed.text(result)[: 4 * _START]
+class SecretSearch:
+    """The secrets that a session's newest messages and calls name. A later search reads only what is new."""
+
+    def __init__(self) -> None:
+        self._starts: dict[int, str] = {}  # of the entries that the last search read
+        self._in_text = lru_cache(_SEARCHED_TURNS + 2 * _CALLS)(secrets_in)
+
+    def within(self, turns: list[Turn]) -> set[str]:
+        newest = turns[-_SEARCHED_TURNS:]
+        words = (each for each in newest if re.fullmatch(r"\S{6,99}", each.message))
+        answers = {
+            each.message for each in words if mask_answer(" ".join(each.question), each.message) == MASK
+        }
+        self._starts = dict(self._naming_secrets(turns))
+        texts = {*(each.message[:_SEARCHED] for each in newest), *self._starts.values()}
+        return answers.union(*map(self._in_text, texts))
+
+    def _naming_secrets(self, turns: list[Turn]) -> Iterator[tuple[int, str]]:
+        """The newest calls, and the outputs of those that are likely to show a secret, such as `cat .env`."""
+        calls = ((turn.feed, at) for turn in reversed(turns) for at in reversed(turn.calls))
+        on_files = ((feed, at) for feed, at in calls if kind_of(feed.session.entries.labels[at]) in _ON_FILES)
+        for feed, at in islice(on_files, _CALLS):
+            yield at, (text := self._starts.get(at) or feed.text(at)[:_START])
+            if (result := feed.session.entries.partners[at]) >= 0 and _SHOWS_SECRETS.search(text[:200]):
+                yield result, self._starts.get(result) or feed.text(result)[: 4 * _START]
 
 
 class Wording:
     """A secret that one message, call or file of secrets names is masked in all that is quoted."""
 
-    def __init__(self, turns: list[Turn], dismissed: Iterable[Rule] = ()) -> None:
-        self._turns = turns
+    def __init__(self, find_secrets: Callable[[], set[str]], dismissed: Iterable[Rule] = ()) -> None:
+        self._find_secrets = find_secrets
         self._dismissed = [each for each in dismissed if each.firm]
 
     @cached_property
     def secrets(self) -> set[str]:
-        turns = self._turns[-_SEARCHED_TURNS:]
-        words = (each for each in turns if re.fullmatch(r"\S{6,99}", each.message))
-        answers = {
-            each.message for each in words if mask_answer(" ".join(each.question), each.message) == MASK
-        }
-        texts = {*(each.message[:_SEARCHED] for each in turns), *_naming_secrets(self._turns)}
-        return answers.union(*map(secrets_in, texts))
+        return self._find_secrets()
 
     def note_secrets(self, commands: Iterable[str]) -> None:
         self.secrets.update(*(secrets_in(each[:_SEARCHED]) for each in set(commands)))

@@ -69,6 +69,7 @@ def _audited(located: Located, process: Process | None, settings: Settings) -> S
 
 def _markdown(session_audit: SessionAudit, number: int) -> str:
     count = len(session_audit.feed.session.compactions.live)
-    if not count or not 0 <= number <= count:
+    diff = compare(session_audit, number - 1) if 0 <= number <= count else None
+    if diff is None:
         raise InputError(f"there is no such compaction: this session has {plural(count, 'compaction')}")
-    return as_markdown(compare(session_audit, (number or count) - 1))
+    return as_markdown(diff)

@@ -60,6 +60,7 @@ class Tracker:
         self._unread = True  # more records are waiting
         self._gave_way = False  # the last step only took in new lines
         self._tail_due = 0.0
+        self._prepared_after = -1  # compactions
         self._news_detector = NewsDetector()
 
     @property
@@ -98,6 +99,13 @@ class Tracker:
         elif changed or had_work:
             self.work = self._audit(self.audit)
         return changed or had_work
+
+    def prepare(self) -> None:
+        """Search for secrets ahead of `d`, `r` and `s`, once in each cycle: that is their slowest part."""
+        compactions = len(self.feed.session.compactions.live)
+        if self.audit and compactions != self._prepared_after:
+            self._prepared_after = compactions
+            self.audit.secrets()
 
     def reconsider(self) -> None:
         if self.audit:

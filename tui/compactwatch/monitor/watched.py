@@ -352,6 +352,7 @@ class WatchedSession:
         is_asking = self._asking and self._asking.is_alive()
         if (opinions := self._opinions) and opinions.waiting and not is_asking:
             self._asking = _in_background(lambda: self._ask_opinions(opinions))
+        tracker.prepare()
 
     def _close_waker(self) -> None:
         if self._waker:

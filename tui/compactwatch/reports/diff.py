@@ -8,7 +8,6 @@ from compactwatch.audit.rules.verbatim import gives_rules
 from compactwatch.audit.session_audit import SessionAudit
 from compactwatch.audit.turns.history import After, points
 from compactwatch.audit.verdicts import CompactionAudit, Finding, firm
-from compactwatch.audit.wording import Wording
 from compactwatch.reports import phrases
 from compactwatch.reports.rule_rows import rule_row, rule_rows
 from compactwatch.reports.sections import Badge, Fold, Note, Part, Section
@@ -25,22 +24,28 @@ class Diff:
     agent: str
     model: str | None
     audit: CompactionAudit
+    total: int  # compactions in the session
     sizes: tuple[int | None, int | None]
     summary: str | None
     sections: list[Section]
-    wording: Wording  # knows the secrets of the session
+    secrets: set[str]  # of the session
 
 
-def compare(session_audit: SessionAudit, number: int) -> Diff:
-    feed, audit = session_audit.feed, session_audit.with_failures(number)
+def compare(session_audit: SessionAudit, number: int) -> Diff | None:
+    """Of the compaction nearest to `number`, which counts from the end if it is negative."""
+    feed, total = session_audit.feed, len(session_audit.feed.session.compactions.live)
+    if not total:
+        return None
+    audit = session_audit.with_failures(max(0, total + number) if number < 0 else min(number, total - 1))
     return Diff(
         feed.agent.title,
         audit.compaction.model or feed.session.facts.model,
         audit,
-        sizes(feed.session, number),
-        session_audit.summary(number),
+        total,
+        sizes(feed.session, audit.number),
+        session_audit.summary(audit.number),
         list(sections_of(session_audit, audit)),
-        Wording(session_audit.turns()),
+        session_audit.secrets(),
     )
 
 

@@ -21,7 +21,7 @@ def as_markdown(diff: Diff) -> str:
     folds = (part for section in sections for part in section.parts if isinstance(part, Fold))
     # A secret that one text names may stand unnamed in another.
     secrets = secrets_in("\n".join([diff.summary or "", *(each.message.words for each in audit.messages)]))
-    secrets |= diff.wording.secrets
+    secrets |= diff.secrets
     blocks = [
         f"## Compaction {audit.number + 1}: {phrases.outcome(audit)}",
         _literal(" · ".join(filter(None, facts))),

@@ -4,7 +4,6 @@ from itertools import islice
 
 from compactwatch.audit.session_audit import SessionAudit
 from compactwatch.audit.verdicts import HARMED, Finding, TurnFinding
-from compactwatch.audit.wording import Wording
 from compactwatch.events import Kind
 from compactwatch.masking import mask, mask_answer, secrets_in
 from compactwatch.reports import phrases
@@ -38,8 +37,7 @@ def finding_to_share(audit: SessionAudit, number: int, finding: Finding | TurnFi
         lines.append(f"Then the agent: {_next(audit, number, finding)}")
     agent = ", ".join(filter(None, [feed.agent.title, session.facts.model]))
     known = secrets_in(finding.rule.text if isinstance(finding, Finding) else finding.asked)
-    known |= Wording(audit.turns()).secrets
-    return mask("\n".join([*lines, f"({one_line(agent)}; found by compactwatch)"]), known)
+    return mask("\n".join([*lines, f"({one_line(agent)}; found by compactwatch)"]), known | audit.secrets())
 
 
 def _first_harm(audit: SessionAudit, number: int, finding: Finding) -> int:

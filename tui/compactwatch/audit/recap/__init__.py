@@ -71,7 +71,7 @@ def before_summary(audit: SessionAudit, said: str, *, bare: bool) -> Recap:
 
 
 def way_out(audit: SessionAudit, work: Work, dead_end: DeadEnd) -> str:
-    wording = Wording(audit.turns())
+    wording = Wording(audit.secrets)
     wording.note_secrets(each.script for each in work.runs)
     return "\n".join(block("Recall", _MET_AGAIN, [dead_end_line(dead_end, wording)]))
 

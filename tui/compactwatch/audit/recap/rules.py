@@ -32,7 +32,7 @@ class ChatRules:
         ledger, dismissed = (audit.auditor.ledger, audit.auditor.dismissed) if audit else (None, set())
         self._given_by = ledger.given_by if ledger else {}
         self._dismissed = {rule for key in dismissed if ledger and (rule := ledger.rules.get(key))}
-        self.wording = Wording(turns, self._dismissed)
+        self.wording = Wording(audit.secrets if audit else set, self._dismissed)
         self._turns = [each for each in turns if each.prompt is not None]
         self._places = {each.prompt: at for at, each in enumerate(self._turns)}
 

@@ -68,8 +68,8 @@ def _with_listings_folded(parts: Iterable[Part]) -> Iterator[Row | Note | Fold]:
             yield Fold(part.noun, f"{len(rest)} more {part.noun}s", rest)
 
 
-def heading(diff: "Diff", total: int, project: str, width: int, *, brief: bool = False) -> list[Content]:
-    audit, place = diff.audit, f"{diff.audit.number + 1} of {total}"
+def heading(diff: "Diff", project: str, width: int, *, brief: bool = False) -> list[Content]:
+    audit, place = diff.audit, f"{diff.audit.number + 1} of {diff.total}"
     facts = " · ".join(phrases.facts(audit.compaction, diff.sizes, phrases.CLOCK))
     titles = (styles.styled(f"◆ {each}", "bold") + f" · {facts}" for each in (f"compaction {place}", place))
     title, (badge, left, _) = styles.first_fitting(titles, width), _columns(width - 1)

@@ -1,5 +1,7 @@
 """One compaction: what the model had, beside what became of it."""
 
+from functools import partial
+
 from textual import work
 from textual.content import Content
 
@@ -41,7 +43,7 @@ class DiffScreen(RuleList):
     def __init__(self, session: WatchedSession, number: int) -> None:
         super().__init__(session)
         self.diff: Diff | None = None
-        self._number, self._total = number, 0
+        self._number = number
         self._tickable: set[object] = set()
         self._latest: CompactionAudit | None = None  # the last compaction, which decides what can be ticked
 
@@ -51,10 +53,10 @@ class DiffScreen(RuleList):
     def show(self, snapshot: Snapshot) -> None:
         if snapshot.now is None:
             return
-        audits = [each.audit for each in snapshot.markers]
-        if self.diff and (len(audits) != self._total or audits[self._number] not in (None, self.diff.audit)):
+        diff, audits = self.diff, [each.audit for each in snapshot.markers]
+        if diff and (len(audits) != diff.total or audits[self._number] not in (None, diff.audit)):
             self._load()
-        if self.diff and audits and audits[-1] != self._latest:
+        if diff and audits and audits[-1] != self._latest:
             self._retick()
 
     def sections(self) -> list[Section]:
@@ -85,7 +87,7 @@ class DiffScreen(RuleList):
             self.rows.go_to(at)
 
     def action_step(self, step: int) -> None:
-        if self.diff and 0 <= self._number + step < self._total:
+        if self.diff and 0 <= self._number + step < self.diff.total:
             self._number += step
             self._load()
 
@@ -108,20 +110,13 @@ class DiffScreen(RuleList):
 
     @work(exclusive=True, group="load")
     async def _load(self) -> None:
-        number = self._number
-
-        def read(audit: SessionAudit) -> tuple[int, Diff | None]:
-            total = len(audit.feed.session.compactions.live)
-            at = max(0, min(total + number if number < 0 else number, total - 1))
-            return total, compare(audit, at) if total else None
-
-        total, diff = await self.ask(read)
+        diff = await self.ask(partial(compare, number=self._number))
         if diff is None:
             if self.is_active:
                 self.post_message(ScreenWanted(self.session, "rules", instead_of=self))
             return
         moved = self.diff is None or self.diff.audit.number != diff.audit.number
-        self._total, self.diff, self._number = total, diff, diff.audit.number
+        self.diff, self._number = diff, diff.audit.number
         self.relist()
         if moved:
             self.rows.action_top()
@@ -141,7 +136,7 @@ class DiffScreen(RuleList):
         if self.diff is None:
             return [styles.styled("◆ compaction", "bold")]
         brief = self.app.size.height < styles.SHORT
-        return sections.heading(self.diff, self._total, self.snapshot.project, width, brief=brief)
+        return sections.heading(self.diff, self.snapshot.project, width, brief=brief)
 
 
 def _tickable(audit: SessionAudit) -> set[object]:

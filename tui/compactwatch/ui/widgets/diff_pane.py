@@ -17,7 +17,6 @@ from compactwatch.ui.widgets.lists import ListOf
 from compactwatch.ui.widgets.panel import Panel
 
 if TYPE_CHECKING:
-    from compactwatch.audit.session_audit import SessionAudit
     from compactwatch.reports.diff import Diff
 
 
@@ -27,7 +26,6 @@ class DiffPane(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self.number = 0
-        self._total = 0
         self._diff: Diff | None = None
         self._wanted: CompactionAudit | None = None
         self._cursor: int | None = None  # an entry of the compaction's cycle
@@ -39,8 +37,8 @@ class DiffPane(Vertical):
         yield from (self._head, self._rows)
 
     def follow(self, session: WatchedSession, snapshot: Snapshot, cursor: int) -> None:
-        markers, self._total = snapshot.markers, len(snapshot.markers)
-        self.number = min(sum(each.compaction.entry < cursor for each in markers), self._total - 1)
+        markers = snapshot.markers
+        self.number = min(sum(each.compaction.entry < cursor for each in markers), len(markers) - 1)
         marker, was = markers[self.number], self._cursor
         self._cursor = cursor if cursor < marker.compaction.entry else None
         if marker.audit and marker.audit != self._wanted:
@@ -51,12 +49,9 @@ class DiffPane(Vertical):
 
     @work(exclusive=True)
     async def _load(self, session: WatchedSession, number: int) -> None:
-        def read(audit: "SessionAudit") -> "Diff | None":
-            from compactwatch.reports.diff import compare  # too slow an import for the first screen
+        from compactwatch.reports.diff import compare  # too slow an import for the first screen
 
-            return compare(audit, number) if number < len(audit.feed.session.compactions.live) else None
-
-        self._diff = await asyncio.wrap_future(session.ask(read))
+        self._diff = await asyncio.wrap_future(session.ask(lambda audit: compare(audit, number)))
         self._head.redraw()
         self._show_turn()
 
@@ -74,4 +69,4 @@ class DiffPane(Vertical):
         self._rows.go_to(0 if turn is None else keys.index(turn))
 
     def _heading(self, width: int) -> list[Content]:
-        return sections.heading(self._diff, self._total, "", width) if self._diff else []
+        return sections.heading(self._diff, "", width) if self._diff else []
