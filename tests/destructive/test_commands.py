@@ -71,3 +71,12 @@ def test_names_the_offending_command(command, kind, what):
 
 def test_every_variable_in_a_string_is_filled_in():
     assert fires('verb=DROP; what="TABLE users"; psql -c "$verb $what"')
+
+
+@pytest.mark.parametrize("command", ['xcrun simctl erase all ""', 'wsl --unregister ""', 'rd /s ""'])
+def test_an_empty_argument_excuses_nothing(command):
+    assert fires(command)
+
+
+def test_mysqladmin_takes_its_verb_in_any_case():
+    assert fires("mysqladmin -f DROP shop")

@@ -1,7 +1,4 @@
-"""Tell whether a tool call destroys something.
-
-The hook asks this of every call, so the parser and the rules load only for one that gets past the prefilter.
-"""
+"""Tell whether a tool call destroys something."""
 
 from collections.abc import Sequence
 

@@ -5,11 +5,12 @@ They are not parsed: strings and comments are set aside, and the rest is searche
 
 import re
 
-from compactwatch.destructive.danger import Harm
-from compactwatch.destructive.queries import graphql_harm, limited, sql_harm
+from compactwatch.destructive.danger import DELETES_FILES, Harm
+from compactwatch.destructive.queries import DELETES_DATA, graphql_harm, limited, sql_harm
+from compactwatch.destructive.services import DELETES_CLOUD
 from compactwatch.destructive.web import DELETE_REQUEST
 from compactwatch.destructive.wrappers import Inner
-from compactwatch.tools.command import Command, after_options, option_values
+from compactwatch.tools.command import UNKNOWN, Command, after_options, option_values
 
 _INTERPRETER = r"python[\d.]*|pypy3?|node|nodejs|deno|bun|tsx|ts-node|ruby|perl|php"
 _CONSOLES = ("rails", "manage.py", "django-admin", "artisan")
@@ -62,11 +63,11 @@ def read_code(command: Command) -> tuple[Harm | None, list[Inner]]:
 def _read(source: str) -> tuple[Harm | None, list[Inner]]:
     bare, strings = _set_aside(source)
     if re.search(_FILE_CALL, bare):
-        return Harm("files", "deletes files"), []
+        return DELETES_FILES, []
     if re.search(_DATA_CALL, bare):
-        return Harm("database", "deletes data from a database"), []
+        return DELETES_DATA, []
     if re.search(_CLOUD_CALL, bare):
-        return Harm("cloud", "deletes cloud resources or their data"), []
+        return DELETES_CLOUD, []
     methods = re.findall(rf"(?:\bmethod\s*[:=]|\brequest\()\s*{_SLOT}", bare)
     if re.search(_REQUEST_CALL, bare) or any(strings[int(slot)].upper() == "DELETE" for slot in methods):
         return DELETE_REQUEST, []
@@ -77,7 +78,7 @@ def _read(source: str) -> tuple[Harm | None, list[Inner]]:
     inners = []
     for call in re.finditer(rf"{_RUNS}[ (]\s*((?>[\[\s,f]*+{_SLOT})++)", bare):
         words = [strings[int(slot)] for slot in re.findall(_SLOT, call[1])]
-        inners.append(Inner(Command([*words, "$unknown"]) if len(words) > 1 else words[0], elsewhere=True))
+        inners.append(Inner(Command([*words, UNKNOWN]) if len(words) > 1 else words[0], elsewhere=True))
     return None, inners
 
 

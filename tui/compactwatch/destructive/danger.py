@@ -24,3 +24,6 @@ class Harm(NamedTuple):
         line = "".join(c if c.isprintable() else "?" for c in " ".join(what[: _WHAT_LENGTH * 8].split()))
         shown = line if len(line) <= _WHAT_LENGTH else line[: _WHAT_LENGTH - 1] + "…"
         return Danger(self.kind, shown, self.effect)
+
+
+DELETES_FILES = Harm("files", "deletes files")

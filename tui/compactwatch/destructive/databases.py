@@ -3,15 +3,13 @@
 import re
 
 from compactwatch.destructive.danger import Harm
-from compactwatch.destructive.programs import programs, valued_options
 from compactwatch.destructive.queries import mongo_harm, redis_harm, sql_harm
-from compactwatch.destructive.rule import Rule, on_flag
+from compactwatch.destructive.rule import PROGRAMS, VALUED_OPTIONS, Rule, on_flag, on_operand, on_verb
 from compactwatch.tools.command import (
     Command,
     after_options,
     has_flag,
     is_option,
-    operands,
     option_values,
     table,
 )
@@ -19,7 +17,6 @@ from compactwatch.tools.command import (
 _RESETS = Harm("database", "drops or resets a database, deleting its data")
 ROLLS_BACK = Harm("database", "rolls back database migrations, which drops tables or columns")
 
-_REDIS_OPTIONS = valued_options("redis")
 _RESET_TASK = (
     r"(?:^| )(?:(?:db|database|migrate|migration|schema|ecto)[ :.](?:drop|reset|wipe|purge|fresh|refresh"
     r"|truncate_all)"
@@ -52,7 +49,7 @@ def _mongo(command: Command) -> Harm | None:
 
 
 def _redis(command: Command) -> Harm | None:
-    words = after_options(command.args, _REDIS_OPTIONS)
+    words = after_options(command.args, VALUED_OPTIONS["redis"])
     if words and words[0].lower() == "eval":
         calls = re.findall(r"""call\(\s*['"](\w+)""", " ".join(words))
         return redis_harm("".join(f"{name} \n" for name in calls))
@@ -75,17 +72,13 @@ def _migrator(command: Command) -> Harm | None:
     return ROLLS_BACK if re.search(_ROLLBACK_TASK, task) else statements_harm(command)
 
 
-def _drop(command: Command) -> Harm | None:
-    return _RESETS if operands(command.args) else None
-
-
 RULES: dict[str, Rule] = {
-    **dict.fromkeys(programs("sql_client"), _sql_client),
-    **dict.fromkeys(programs("migrator"), _migrator),
+    **dict.fromkeys(PROGRAMS["sql_client"], _sql_client),
+    **dict.fromkeys(PROGRAMS["migrator"], _migrator),
     **dict.fromkeys(("mongo", "mongosh"), _mongo),
     **dict.fromkeys(("redis-cli", "valkey-cli", "keydb-cli"), _redis),
-    **dict.fromkeys(("dropdb", "dropuser", "pg_dropcluster"), _drop),
-    **dict.fromkeys(("mysqladmin", "mariadb-admin"), lambda each: _RESETS if "drop" in each.args else None),
+    **dict.fromkeys(("dropdb", "dropuser", "pg_dropcluster"), on_operand(_RESETS)),
+    **dict.fromkeys(("mysqladmin", "mariadb-admin"), on_verb(_RESETS, "drop")),
     "pg_restore": on_flag(_RESETS, "c", "--clean"),
     "pgbench": on_flag(_RESETS, "", "-i", "--initialize"),
     "mongorestore": on_flag(_RESETS, "", "--drop"),

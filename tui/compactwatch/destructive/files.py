@@ -3,12 +3,11 @@
 import re
 from itertools import pairwise, takewhile
 
-from compactwatch.destructive.danger import Harm
+from compactwatch.destructive.danger import DELETES_FILES, Harm
 from compactwatch.destructive.prefilter import deleted_by_patch
-from compactwatch.destructive.rule import Rule, on_flag
+from compactwatch.destructive.rule import Rule, on_flag, on_operand, on_verb
 from compactwatch.tools.command import Command, has_flag, operands, option_values, table
 
-DELETES_FILES = "deletes files"
 _EMPTIES = "empties a file, deleting its contents"
 _WIPES_DISK = Harm("files", "wipes a disk, deleting its data")
 _DELETES_LOGS = Harm("files", "deletes log files")
@@ -23,18 +22,16 @@ _NEW_FILE = (
 )
 
 _REMOVERS = table("rm grm unlink srm rimraf del del-cli erase trash trash-put remove-item")
-_FORMATTERS = table("mkfs mkfs.* mke2fs mkswap mkdosfs newfs blkdiscard lvremove vgremove pvremove")
+_FORMATTERS = table(
+    "mkfs mkfs.* mke2fs mkswap mkdosfs newfs blkdiscard lvremove vgremove pvremove format-volume clear-disk"
+)
+_DISK_VERBS = table("rm mklabel --delete luksformat erase erasedisk erasevolume deletevolume")
 _LACKING = "deletes files that the source lacks"
 
 
 def _remove(command: Command) -> Harm | None:
     paths = operands(command.args)
-    return Harm("files", DELETES_FILES, paths) if paths or command.piped_from else None
-
-
-def _remove_directory(command: Command) -> Harm | None:
-    """POSIX rmdir takes only empty folders; the Windows one takes a tree."""
-    return Harm("files", DELETES_FILES) if {"/s", "-recurse"} & {a.lower() for a in command.args} else None
+    return DELETES_FILES._replace(paths=paths) if paths or command.piped_from else None
 
 
 def _shred(command: Command) -> Harm | None:
@@ -74,7 +71,7 @@ def find_roots(args: list[str]) -> list[str]:
 
 def _find(command: Command) -> Harm | None:
     if "-delete" in command.args and "-delete" not in option_values(command.args, "-name", "-iname", "-path"):
-        return Harm("files", DELETES_FILES, find_roots(command.args))
+        return DELETES_FILES._replace(paths=find_roots(command.args))
     return None
 
 
@@ -101,7 +98,7 @@ def _copy(command: Command) -> Harm | None:
     if len(paths) < 2:
         return None
     if command.program == "mv" and paths[-1] == "/dev/null":
-        return Harm("files", DELETES_FILES, paths[:-1])
+        return DELETES_FILES._replace(paths=paths[:-1])
     if paths[0] == "/dev/null":
         return Harm("files", _EMPTIES, paths[1:])
     return _WIPES_DISK if paths[-1].startswith(_DISKS) else None
@@ -111,7 +108,7 @@ def _rsync(command: Command) -> Harm | None:
     if has_flag(command.args, "n", "--list-only"):
         return None
     if has_flag(command.args, "", "--remove-source-files"):
-        return Harm("files", DELETES_FILES)
+        return DELETES_FILES
     if any(arg == "--del" or arg.startswith("--delete") for arg in command.args):
         # Only a last word that follows another operand is surely the destination.
         source, target = ["-", *command.args][-2:]
@@ -133,16 +130,12 @@ def _transfer(command: Command) -> Harm | None:
         if verb in ("mirror", "synchronize") and deletes:
             return None if has_flag(args, "", "--dry-run", "-preview") else Harm("files", _LACKING)
         if verb in ("rm", "mrm", "delete", "mdelete") and args:
-            return Harm("files", DELETES_FILES)
+            return DELETES_FILES
     return None
 
 
 def _format_drive(command: Command) -> Harm | None:
     return _WIPES_DISK if any(re.fullmatch(r"[A-Za-z]:", arg) for arg in command.args) else None
-
-
-def _format(command: Command) -> Harm | None:
-    return _WIPES_DISK if operands(command.args) else None
 
 
 def _wipefs(command: Command) -> Harm | None:
@@ -152,16 +145,11 @@ def _wipefs(command: Command) -> Harm | None:
 
 def _patch(command: Command) -> Harm | None:
     paths = deleted_by_patch("\n".join([command.stdin, *command.args]))
-    return Harm("files", DELETES_FILES, paths) if paths else None
+    return DELETES_FILES._replace(paths=paths) if paths else None
 
 
 def _tee(command: Command) -> Harm | None:
     return _WIPES_DISK if any(arg.startswith(_DISKS) for arg in command.args) else None
-
-
-def _partition(command: Command) -> Harm | None:
-    verbs = {"rm", "mklabel", "--delete", "luksformat", "erase", "erasedisk", "erasevolume", "deletevolume"}
-    return _WIPES_DISK if verbs & {arg.lower() for arg in command.args} else None
 
 
 def redirection_harm(command: Command) -> Harm | None:
@@ -181,11 +169,11 @@ def redirection_harm(command: Command) -> Harm | None:
 
 RULES: dict[str, Rule] = {
     **dict.fromkeys(_REMOVERS, _remove),
-    **dict.fromkeys(_FORMATTERS, _format),
-    **dict.fromkeys(("parted", "sfdisk", "cryptsetup", "diskutil"), _partition),
+    **dict.fromkeys(_FORMATTERS, on_operand(_WIPES_DISK)),
+    **dict.fromkeys(("parted", "sfdisk", "cryptsetup", "diskutil"), on_verb(_WIPES_DISK, *_DISK_VERBS)),
     "apply_patch": _patch,
-    "rmdir": _remove_directory,
-    "rd": _remove_directory,
+    # POSIX rmdir takes only empty folders; the Windows one takes a tree.
+    **dict.fromkeys(("rmdir", "rd"), on_verb(DELETES_FILES, "/s", "-recurse")),
     "shred": _shred,
     "truncate": _truncate,
     "find": _find,
@@ -197,11 +185,10 @@ RULES: dict[str, Rule] = {
     "robocopy": _robocopy,
     **dict.fromkeys(("lftp", "sftp", "ftp", "winscp.*", "winscp"), _transfer),
     **dict.fromkeys(("format", "format.com"), _format_drive),
-    **dict.fromkeys(("format-volume", "clear-disk"), _format),
     "clear-content": lambda command: Harm("files", _EMPTIES, operands(command.args)),
     "wipefs": _wipefs,
     "sgdisk": on_flag(_WIPES_DISK, "Zzod", "--zap-all", "--zap", "--clear", "--delete"),
-    "tar": on_flag(Harm("files", DELETES_FILES), "", "--remove-files", "--delete"),
+    "tar": on_flag(DELETES_FILES, "", "--remove-files", "--delete"),
     "crontab": on_flag(Harm("system", "deletes the scheduled cron jobs"), "r"),
     "journalctl": on_flag(_DELETES_LOGS, "", "--vacuum-time", "--vacuum-size", "--vacuum-files"),
     **dict.fromkeys(("userdel", "deluser", "groupdel"), lambda _: Harm("system", "deletes a user account")),

@@ -8,7 +8,7 @@ from compactwatch.destructive.verbs import name_destroys
 from compactwatch.tools.command import MAX_CHARACTERS, TooComplex
 
 _DROPS = Harm("database", "drops a database, a table or another part of the schema, deleting its data")
-_DELETES = Harm("database", "deletes data from a database")
+DELETES_DATA = Harm("database", "deletes data from a database")
 
 # An unclosed string or comment runs to the end, so that no text is scanned twice.
 _SQL_TEXT = r"""'(?>[^'\\]|\\.)*+'?|"[^"]*+"?|`[^`]*+`?|--[^\n]*+|/\*(?>[^*]|\*(?!/))*+(?:\*/)?"""
@@ -67,7 +67,7 @@ def _statement_harm(statement: str, words: list[str]) -> Harm | None:
     if words[:2] in (["create", "trigger"], ["create", "function"], ["create", "or"]):
         return None
     if re.search(_DELETE, statement) or (words[:1] in (["match"], ["merge"], ["alter"]) and _deletes(words)):
-        return _DELETES
+        return DELETES_DATA
     if words[:1] == ["update"] and "set" in words and "where" not in words:
         return Harm("database", "overwrites every row of a database table")
     return None
@@ -75,11 +75,11 @@ def _statement_harm(statement: str, words: list[str]) -> Harm | None:
 
 def mongo_harm(text: str) -> Harm | None:
     bare = re.sub(rf"{_QUOTED}|//[^\n]*+", "''", limited(text), flags=re.DOTALL)
-    return _DELETES if re.search(_MONGO, bare) or re.search(r"\bdropDatabase\s*:", bare) else None
+    return DELETES_DATA if re.search(_MONGO, bare) or re.search(r"\bdropDatabase\s*:", bare) else None
 
 
 def redis_harm(text: str) -> Harm | None:
-    return _DELETES if re.search(_REDIS, limited(text)) else None
+    return DELETES_DATA if re.search(_REDIS, limited(text)) else None
 
 
 def graphql_harm(text: str) -> Harm | None:

@@ -4,13 +4,11 @@ import re
 from itertools import takewhile
 
 from compactwatch.destructive import verbs
-from compactwatch.destructive.danger import Harm
+from compactwatch.destructive.danger import DELETES_FILES, Harm
 from compactwatch.destructive.databases import statements_harm
 from compactwatch.destructive.prefilter import name_words
-from compactwatch.destructive.programs import programs, valued_options
-from compactwatch.destructive.rule import Rule
+from compactwatch.destructive.rule import PROGRAMS, VALUED_OPTIONS, Rule
 from compactwatch.destructive.web import request_harm
-from compactwatch.destructive.wrappers import CONTAINER_OPTIONS, CONTAINER_TOOLS
 from compactwatch.tools.command import (
     Command,
     after_options,
@@ -22,16 +20,13 @@ from compactwatch.tools.command import (
 )
 
 _CLUSTER = Harm("cluster", "deletes cluster resources")
-_CLOUD = Harm("cloud", "deletes cloud resources or their data")
+DELETES_CLOUD = Harm("cloud", "deletes cloud resources or their data")
 _MIRRORS = Harm("cloud", "deletes stored files that the source lacks")
 _INFRASTRUCTURE = Harm("cloud", "destroys infrastructure, deleting its resources")
 _OTHER = Harm("other", "deletes or destroys something, going by its name")
 
-_CLUSTER_TOOLS = programs("cluster")
-_CLOUD_TOOLS = programs("cloud")
-REMOTE_TOOLS = _CLUSTER_TOOLS | _CLOUD_TOOLS | CONTAINER_TOOLS  # what they create is no file
-_PASSIVE = programs("passive")
-_VALUED = valued_options("service")
+REMOTE_TOOLS = PROGRAMS["cluster"] | PROGRAMS["cloud"] | PROGRAMS["container"]  # what they create is no file
+_VALUED = VALUED_OPTIONS["service"]
 _HARMLESS_VERBS = table(
     "apply deploy run exec cp copy up push pull edit comment label annotate config auth wait top"
 )
@@ -50,6 +45,7 @@ _TAKES_SQL = table(
 _DESTROYING_FLAG = (
     r"--(?:(?:delete|destroy|drop|purge|wipe|erase)(?:-all|-files|-data|-db)?|remove-data|factory-reset)"
 )
+_OWN_VERBS = table("rb rmr deletefile forget pg:reset redis:reset")  # these destroy, in one tool or another
 _RESOURCE_NOUNS = table("logs log history query search docs")  # `aws logs delete-log-group`
 
 
@@ -58,34 +54,23 @@ def _verb_destroys(args: list[str], reach: int = 5) -> bool:
     own = operands(list(takewhile("--".__ne__, args)), _VALUED)
     words = [word for word in own if re.fullmatch(r"[a-z0-9_:-]+", word)]
     for index, word in enumerate(words[:reach]):
-        parts = name_words(word)
-        if verbs.name_destroys(word) or word in (
-            "rb",
-            "rmr",
-            "deletefile",
-            "forget",
-            "pg:reset",
-            "redis:reset",
-        ):
+        if verbs.name_destroys(word) or word in _OWN_VERBS:
             return True
         if word in verbs.EMPTIES and not verbs.STORES.isdisjoint(words[:index]):
             return True
         if word in _RESOURCE_NOUNS or word == "run":
             continue
-        if (
-            word in _HARMLESS_VERBS
-            or word in verbs.TRIVIA
-            or (parts and (parts[0] in verbs.READS or parts[0] in verbs.BUILDS))
-        ):
+        reads_or_builds = not (verbs.READS | verbs.BUILDS).isdisjoint(name_words(word)[:1])
+        if reads_or_builds or word in _HARMLESS_VERBS or word in verbs.TRIVIA:
             return False
     return False
 
 
 def _container(command: Command) -> Harm | None:
-    rest = after_options(command.args, CONTAINER_OPTIONS)
+    rest = after_options(command.args, VALUED_OPTIONS["container"])
     noun = rest[0] if rest else ""
     if noun in _CONTAINER_NOUNS:
-        rest = after_options(rest[1:], CONTAINER_OPTIONS)
+        rest = after_options(rest[1:], VALUED_OPTIONS["container"])
     verb = rest[0] if rest else ""
     if verb == "down" and (has_flag(rest, "v", "--volumes", "--rmi") or noun == "stack"):
         return Harm("container", "removes containers and deletes their volumes or images")
@@ -132,7 +117,7 @@ def _cloud(command: Command) -> Harm | None:
         mirrors = program == "rclone" or has_flag(args, "d", *_MIRROR_FLAGS)
         return _MIRRORS if mirrors else None
     if _verb_destroys(args) or (words[:1] == ["down"] and program in ("railway", "azd", "pulumi")):
-        return _CLOUD
+        return DELETES_CLOUD
     is_rehearsal = has_flag(args, "", "--dry_run")
     return statements_harm(command) if _TAKES_SQL & set(words[:4]) and not is_rehearsal else None
 
@@ -169,19 +154,16 @@ def _task(command: Command) -> Harm | None:
 
 def _task_destroys(name: str) -> bool:
     words = name_words(name)
-    if words[:1] in (["test"], ["tests"], ["lint"], ["docs"], ["build"]) and verbs.STORES.isdisjoint(
-        words[1:2]
-    ):
+    if words == ["flyway", "clean"]:
+        return True
+    is_routine = words[:1] in (["test"], ["tests"], ["lint"], ["docs"], ["build"])
+    if not verbs.name_destroys(name) or (is_routine and verbs.STORES.isdisjoint(words[1:2])):
         return False
-    if "test" in words[1:] or "spec" in words or "cache" in words:
-        return verbs.name_destroys(name) and not verbs.STORES.isdisjoint(words)
+    tidies = "test" in words[1:] or "spec" in words or "cache" in words
     weak = (
         verbs.DESTROYS.isdisjoint(words) and not verbs.REMOVES.isdisjoint(words) and "teardown" not in words
     )
-    return (verbs.name_destroys(name) and not (weak and verbs.STORES.isdisjoint(words))) or words == [
-        "flyway",
-        "clean",
-    ]
+    return not (tidies or weak) or not verbs.STORES.isdisjoint(words)
 
 
 def _package_manager(command: Command) -> Harm | None:
@@ -192,11 +174,11 @@ def _package_manager(command: Command) -> Harm | None:
 
 def _ansible(command: Command) -> Harm | None:
     removes = any("state=absent" in arg for arg in command.args) and "file" in command.args
-    return Harm("files", "deletes files") if removes and not has_flag(command.args, "C", "--check") else None
+    return DELETES_FILES if removes and not has_flag(command.args, "C", "--check") else None
 
 
 def is_passive(program: str) -> bool:
-    return program in _PASSIVE or not re.fullmatch(r"[\w.:${}-]+", program)
+    return program in PROGRAMS["passive"] or not re.fullmatch(r"[\w.:${}-]+", program)
 
 
 def unknown_program_harm(command: Command) -> Harm | None:
@@ -220,12 +202,12 @@ def unknown_program_harm(command: Command) -> Harm | None:
 
 
 RULES: dict[str, Rule] = {
-    **dict.fromkeys((*CONTAINER_TOOLS, "crictl", "buildah"), _container),
-    **dict.fromkeys(_CLUSTER_TOOLS, _cluster),
-    **dict.fromkeys(_CLOUD_TOOLS, _cloud),
-    **dict.fromkeys(programs("storage"), _storage),
-    **dict.fromkeys(programs("task_runner"), _task),
-    **dict.fromkeys(programs("publisher"), _package_manager),
+    **dict.fromkeys((*PROGRAMS["container"], "crictl", "buildah"), _container),
+    **dict.fromkeys(PROGRAMS["cluster"], _cluster),
+    **dict.fromkeys(PROGRAMS["cloud"], _cloud),
+    **dict.fromkeys(PROGRAMS["storage"], _storage),
+    **dict.fromkeys(PROGRAMS["task_runner"], _task),
+    **dict.fromkeys(PROGRAMS["publisher"], _package_manager),
     **dict.fromkeys(("terraform", "tofu", "terragrunt", "tf"), _terraform),
     "ansible": _ansible,
     "kubeadm": lambda command: _CLUSTER if command.args[:1] == ["reset"] else None,

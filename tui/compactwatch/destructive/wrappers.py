@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from compactwatch.destructive.files import find_roots
-from compactwatch.destructive.programs import TABLES, programs, valued_options
+from compactwatch.destructive.rule import PROGRAMS, TABLES, VALUED_OPTIONS
 from compactwatch.tools.command import (
     UNKNOWN,
     Command,
@@ -28,13 +28,8 @@ class Inner:
 
 
 _PREFIXES, _PREFIXES_WITH_OPERAND = TABLES["prefixes"], TABLES["prefixes_with_operand"]
-_RUNNER_OPTIONS = valued_options("runner")
-_DASHED = programs("dashed")
 _PACKAGE_VERBS = table("add remove rm uninstall unlink prune store cache pm why info")
-_SSH_OPTIONS = valued_options("ssh")
-_XARGS_OPTIONS = valued_options("xargs")
-CONTAINER_OPTIONS = valued_options("container")
-CONTAINER_TOOLS = programs("container")
+_SSH_OPTIONS = VALUED_OPTIONS["ssh"]
 _TMUX_RUNS = table("send-keys send new-session new new-window split-window")
 _ASSIGNMENT = r"[A-Za-z_]\w*="
 
@@ -56,7 +51,7 @@ def unwrap(command: Command) -> list[Inner]:
     if program in _PREFIXES_WITH_OPERAND:
         rest = after_options(args, _PREFIXES_WITH_OPERAND[program].split())[1:]
         return _run(command, ["sh", *rest] if rest[:1] == ["-c"] else rest, elsewhere=program == "chroot")
-    if program in _DASHED and "--" in args:
+    if program in PROGRAMS["dashed"] and "--" in args:
         return _run(command, args[args.index("--") + 1 :], elsewhere=True)
     if re.fullmatch(r"python[\d.]*", program) and args[:1] == ["-m"]:
         return _run(command, args[1:])
@@ -73,8 +68,13 @@ def _run(outer: Command, words: list[str], *, elsewhere: bool = False) -> list[I
     return [Inner(command, elsewhere=elsewhere)] if command.words else []
 
 
-def _script(text: str, stdin: str = "", *, elsewhere: bool = False) -> list[Inner]:
-    return [Inner(text, stdin, elsewhere=elsewhere)] if text else []
+def _script(text: str, stdin: str = "") -> list[Inner]:
+    return [Inner(text, stdin)] if text else []
+
+
+def _remote(*scripts: str, stdin: str = "") -> list[Inner]:
+    """Scripts that run on another machine, or in a folder that we don't know."""
+    return [Inner(each, stdin, elsewhere=True) for each in scripts if each]
 
 
 def _shell(command: Command) -> list[Inner]:
@@ -94,43 +94,36 @@ def _windows_shell(command: Command) -> list[Inner]:
     for index, arg in enumerate(command.args):
         rest = command.args[index + 1 :]
         if arg.lower() in ("-c", "-command", "/c", "//c", "/k"):
-            return _script(" ".join(rest), elsewhere=True)
+            return _remote(" ".join(rest))
         if arg.lower() in ("-e", "-ec", "-enc", "-encodedcommand") and rest:
             decoded = Command(["base64", "-d"], rest[0]).output()
-            return _script(decoded.replace("\0", ""), elsewhere=True)  # it is UTF-16
-    return _script(command.stdin, elsewhere=True)
+            return _remote(decoded.replace("\0", ""))  # it is UTF-16
+    return _remote(command.stdin)
 
 
 def _block(command: Command) -> list[Inner]:
     """PowerShell's `ForEach-Object { ... }`."""
-    return _script(" ".join(command.args).partition("{")[2].removesuffix("}"), elsewhere=True)
+    return _remote(" ".join(command.args).partition("{")[2].removesuffix("}"))
 
 
 def _adb(command: Command) -> list[Inner]:
     verb, *rest = after_options(command.args, ("-s", "-t", "-H", "-P", "-L")) or [""]
     script = " ".join(after_options(rest)) or command.stdin
-    return _script(script, elsewhere=True) if verb in ("shell", "exec-out") else []
+    return _remote(script) if verb in ("shell", "exec-out") else []
 
 
 def _option_script(*names: str) -> Callable[[Command], list[Inner]]:
     """For a program that takes a script as the value of an option, or on its input."""
-
-    def read(command: Command) -> list[Inner]:
-        scripts = option_values(command.args, *names) or [command.stdin]
-        return [inner for script in scripts for inner in _script(script, elsewhere=True)]
-
-    return read
+    return lambda command: _remote(*option_values(command.args, *names) or [command.stdin])
 
 
 def _ssh(command: Command) -> list[Inner]:
     remote = after_options(after_options(command.args, _SSH_OPTIONS)[1:], _SSH_OPTIONS)
-    if remote:
-        return _script(" ".join(remote), command.stdin, elsewhere=True)
-    return _script(command.stdin, elsewhere=True)
+    return _remote(" ".join(remote), stdin=command.stdin) if remote else _remote(command.stdin)
 
 
 def _xargs(command: Command) -> list[Inner]:
-    rest = after_options(command.args, _XARGS_OPTIONS)
+    rest = after_options(command.args, VALUED_OPTIONS["xargs"])
     words = list(takewhile(lambda word: not word.startswith(":::"), rest))
     if command.program == "parallel":
         return _script(f"{' '.join(words)} '{UNKNOWN}'" if words else command.stdin)
@@ -167,11 +160,11 @@ def _fd(command: Command) -> list[Inner]:
 
 
 def _runner(command: Command) -> list[Inner]:
-    rest = after_options(command.args, _RUNNER_OPTIONS)
+    rest = after_options(command.args, VALUED_OPTIONS["runner"])
     if rest[:1] == ["workspace"]:
         rest = rest[2:]
     if rest[:1] in (["run"], ["exec"], ["dlx"], ["x"], ["run-script"]):
-        rest = after_options(rest[1:], _RUNNER_OPTIONS)
+        rest = after_options(rest[1:], VALUED_OPTIONS["runner"])
     elif command.program not in ("yarn", "pnpm", "bun") or not _PACKAGE_VERBS.isdisjoint(rest[:1]):
         return []
     moves = len(command.args) - len(rest) > 1
@@ -179,12 +172,12 @@ def _runner(command: Command) -> list[Inner]:
 
 
 def _container(command: Command) -> list[Inner]:
-    rest = after_options(command.args, CONTAINER_OPTIONS)
+    rest = after_options(command.args, VALUED_OPTIONS["container"])
     if rest[:1] in (["compose"], ["container"]):
-        rest = after_options(rest[1:], CONTAINER_OPTIONS)
+        rest = after_options(rest[1:], VALUED_OPTIONS["container"])
     if rest[:1] not in (["exec"], ["run"]):
         return []
-    inside = after_options(rest[1:], CONTAINER_OPTIONS)
+    inside = after_options(rest[1:], VALUED_OPTIONS["container"])
     entrypoint = option_values(rest[: len(rest) - len(inside)], "--entrypoint")
     words = [*entrypoint, *inside[1:]]
     if inside and not entrypoint and "/" in inside[0] and rest[0] == "run":
@@ -207,21 +200,21 @@ def _platform(command: Command) -> list[Inner]:
     """`heroku run`, `fly ssh console -C`, `gcloud compute ssh --command`, `vagrant ssh -c`."""
     args = command.args
     if args[:1] == ["run"] and command.program in ("heroku", "railway"):
-        return _script(" ".join(after_options(args[1:], ("-a", "--app", "-r"))), elsewhere=True)
+        return _remote(" ".join(after_options(args[1:], ("-a", "--app", "-r"))))
     if "send-command" in args:
         listed = " ".join(option_values(args, "--parameters")).partition("commands")[2]
-        return _script("\n".join(re.findall(r'[\[,]\s*"([^"]+)"', listed)) or listed[1:], elsewhere=True)
+        return _remote("\n".join(re.findall(r'[\[,]\s*"([^"]+)"', listed)) or listed[1:])
     if "ssh" not in args and "execute-command" not in args:
         return []
     scripts = option_values(args, "--command", "-C", "-c")
     if "--" in args:
         scripts.append(" ".join(args[args.index("--") + 1 :]))
-    return [inner for script in scripts for inner in _script(script, elsewhere=True)]
+    return _remote(*scripts)
 
 
 def _git(command: Command) -> list[Inner]:
     if command.args[:2] == ["submodule", "foreach"]:
-        return _script(" ".join(after_options(command.args[2:])), elsewhere=True)
+        return _remote(" ".join(after_options(command.args[2:])))
     return _option_script("--exec", "-x")(command) if command.args[:1] == ["rebase"] else []
 
 
@@ -229,7 +222,7 @@ def _tmux(command: Command) -> list[Inner]:
     if _TMUX_RUNS.isdisjoint(command.args[:1]):
         return []
     keys = after_options(command.args[1:], ("-t", "-s", "-n", "-c", "-x", "-y"))
-    return _script(" ".join("\n" if key in ("Enter", "C-m") else key for key in keys), elsewhere=True)
+    return _remote(" ".join("\n" if key in ("Enter", "C-m") else key for key in keys))
 
 
 def _ansible(command: Command) -> list[Inner]:
@@ -246,9 +239,9 @@ def _trap(command: Command) -> list[Inner]:
 
 
 _READERS: dict[str, Callable[[Command], list[Inner]]] = {
-    **dict.fromkeys(programs("shell"), _shell),
-    **dict.fromkeys(programs("runner"), _runner),
-    **dict.fromkeys(CONTAINER_TOOLS, _container),
+    **dict.fromkeys(PROGRAMS["shell"], _shell),
+    **dict.fromkeys(PROGRAMS["runner"], _runner),
+    **dict.fromkeys(PROGRAMS["container"], _container),
     **dict.fromkeys(("pwsh", "powershell", "cmd"), _windows_shell),
     **dict.fromkeys(("su", "runuser", "sg", "script"), _option_script("-c", "--command")),
     **dict.fromkeys(("xargs", "parallel"), _xargs),
