@@ -1,6 +1,5 @@
 """Run a command, and turn what goes wrong into an exit status."""
 
-import gc
 import io
 import os
 import sys
@@ -10,7 +9,6 @@ from compactwatch.cli.parser import parse
 from compactwatch.errors import InputError
 from compactwatch.text import complain
 
-_COLLECT_AFTER = 100_000  # new objects; with Python's default, collecting takes up to a sixth of the time
 _FOR_A_MODEL = ("recap", "recall")  # in an ASCII locale their quotation marks would be lost
 _MODULES = {"compact": "send", "remind": "send", "hook": "hooks", "unpin": "pin"}
 
@@ -18,7 +16,6 @@ _MODULES = {"compact": "send", "remind": "send", "hook": "hooks", "unpin": "pin"
 def dispatch(words: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    gc.set_threshold(_COLLECT_AFTER)
     status = 0
     try:
         arguments = parse(words)
