@@ -102,6 +102,13 @@ def project_folders(cwd: str | None) -> list[Path]:
         return []
 
 
+def repository_folders(cwd: str | None) -> list[Path]:
+    """From the top of the work tree down to a session's directory. Empty outside a repository."""
+    folders = project_folders(cwd)
+    tops = [at for at, each in enumerate(folders) if os.path.exists(each / ".git")]
+    return folders[tops[-1] :] if tops else []
+
+
 def dashed(cwd: str) -> str:
     """A directory as some agents name its folder: a dash for each UTF-16 unit that is no letter or digit."""
     return re.sub(r"[^a-zA-Z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", cwd)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from compactwatch.agents.fields import strings
 from compactwatch.errors import InputError
 from compactwatch.text import one_line
 
@@ -64,7 +65,7 @@ def as_pattern(path: Path) -> str:
 
 def paths_in(folder: Path, *lists: object) -> list[Path]:
     """The paths in lists from an agent's options or settings, where any value may have any type."""
-    words = (word for each in lists if isinstance(each, list) for word in each if isinstance(word, str))
+    words = (word for each in lists for word in strings(each))
     return [Path(os.path.realpath(folder / os.path.expanduser(word))) for word in words]
 
 

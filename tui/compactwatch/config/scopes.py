@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+_NAME, _FILES = "COMPACTWATCH_SCOPE", "COMPACTWATCH_SCOPE_FILES"
 _VARIABLE = r"[A-Za-z_][A-Za-z0-9_]*"
 _VARIABLE_GLOB = r"[A-Za-z0-9_*?]+"
 
@@ -16,6 +17,23 @@ class Scope(NamedTuple):
     hidden: tuple[str, ...] = ()  # paths, as written
     secrets: dict[str, tuple[str, ...]] = {}  # for each variable, the command that prints its value
     hide_files: bool = True
+
+
+class ScopeLabel(NamedTuple):
+    """How an agent's environment tells a monitor that it was started with --scope."""
+
+    name: str
+    files_hidden: bool
+
+    def __str__(self) -> str:
+        return f"scope {self.name}" + ("" if self.files_hidden else ", files not hidden")
+
+    def variables(self) -> dict[str, str]:
+        return {_NAME: self.name, _FILES: "hidden" if self.files_hidden else "open"}
+
+
+def label_in(environ: Mapping[str, str]) -> ScopeLabel | None:
+    return ScopeLabel(environ[_NAME], environ.get(_FILES) == "hidden") if environ.get(_NAME) else None
 
 
 def matching(environ: Mapping[str, str], patterns: Iterable[str]) -> dict[str, str]:

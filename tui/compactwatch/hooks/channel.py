@@ -16,6 +16,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from compactwatch.config.sockets import socket_address, socket_folder
 
 _YES, _NO, _TAKEN = b"y", b"n", b"."
@@ -197,9 +199,7 @@ def _received(connection: socket.socket) -> Question | None:
     try:
         with connection.makefile("rb") as file:
             sent = json.loads(file.readline(_MAX_QUESTION))
-        id, tool, what, effect, call = (str(sent[name]) for name in Question._fields[:5])
-        rules = [(str(text), str(verdict), bool(bears)) for text, verdict, bears in sent["rules"]]
-        return Question(id, tool, what, effect, call, rules, float(sent["deadline"]))
+        return msgspec.convert([sent[name] for name in Question._fields], Question)
     except (OSError, ValueError, TypeError, KeyError):
         return None
 

@@ -1,6 +1,5 @@
 """The session and rules as one run of a hook reads them. It goes on with what can be read."""
 
-import os
 import signal
 import time
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from typing import NoReturn
 
 from compactwatch import agents
 from compactwatch.agents.dialect import Dialect, Json, Role
-from compactwatch.agents.disk import on_disk, project_folders
+from compactwatch.agents.disk import on_disk, project_folders, repository_folders
 from compactwatch.audit.pins import PinStore
 from compactwatch.audit.rules.auditor import Auditor
 from compactwatch.audit.rules.outside_rules import OutsideRules
@@ -105,9 +104,8 @@ class HookRun:
 
     def _add_instruction_files(self, session: Session) -> None:
         """For a session that doesn't show which the model has. The agent loads them by itself."""
-        folders, names = project_folders(self.cwd), self.agent.instruction_files
-        top = max((at for at, each in enumerate(folders) if os.path.exists(each / ".git")), default=-1)
-        session.add(0, 0, on_disk(folder / name for folder in folders[top:] for name in names))
+        folders = repository_folders(self.cwd) or project_folders(self.cwd)[-1:]
+        session.add(0, 0, on_disk(each / name for each in folders for name in self.agent.instruction_files))
 
     def problems(self) -> str:
         """One line for the user, or nothing."""

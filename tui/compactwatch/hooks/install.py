@@ -1,24 +1,51 @@
 """Put our hooks into an agent's settings, and take them out."""
 
 import json
+import os
 import re
 import shlex
 from collections.abc import Mapping
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from compactwatch import agents
 from compactwatch.agents.base import environment
 from compactwatch.agents.dialect import Dialect
 from compactwatch.config.file_change import FileChange
-from compactwatch.config.folders import read_text
+from compactwatch.config.folders import read_text, state_folder, write_atomically
 from compactwatch.config.program import own_program, program_of, programs_in, programs_set_in
 from compactwatch.errors import InputError
-from compactwatch.hooks.origin import Origin, missing_parts
 from compactwatch.hooks.settings_file import SettingsFile
 
 _IN_STRING = r'[^"\\\n]|\\["\\]|\\u[0-9a-f]{4}'
+
+
+class Origin(msgspec.Struct, frozen=True):
+    """What a file was before our hooks went in. It holds no value of the settings, which may be secrets."""
+
+    made: int = 0  # how many parts of the path did not exist, the file's name among them
+    blank: bool = False  # it held no JSON
+    empty: tuple[str, ...] = ()  # "hooks", or its events, that were there with nothing in them
+    added: tuple[str, ...] = ()  # other keys that the agent requires
+
+    @classmethod
+    def of(cls, path: Path) -> "Origin":
+        """With no record, as for the first release's hooks, only what is plainly ours is removed."""
+        try:
+            return msgspec.json.decode(_origin_file(path).read_bytes(), type=cls)
+        except (OSError, msgspec.DecodeError):
+            return cls()
+
+    def keep(self, path: Path) -> None:
+        with suppress(OSError):  # the hooks work without the record
+            if self == Origin():
+                _origin_file(path).unlink()
+            else:
+                write_atomically(_origin_file(path), msgspec.json.encode(self))
 
 
 class Change:
@@ -37,7 +64,7 @@ class Change:
     def _to_own_files(self) -> list[FileChange]:
         dialect = self._dialect
         if not installed_command(dialect, self.path):
-            self._origin = Origin(missing_parts(self.path))
+            self._origin = Origin(_missing_parts(self.path))
         changes = own_file_changes(dialect, self.path, hook_command(dialect) if self._install else "")
         for each in changes:
             if each.before and not dialect.wrote(each.before):
@@ -52,7 +79,7 @@ class Change:
             lists = {"hooks": file.settings.get("hooks"), **hooks}
             empty = [key for key, value in lists.items() if value in ([], {})]
             added = [key for key in dialect.required if key not in file.settings]
-            self._origin = Origin(missing_parts(self.path), file.is_blank, tuple(empty), tuple(added))
+            self._origin = Origin(_missing_parts(self.path), file.is_blank, tuple(empty), tuple(added))
         origin, hooks = self._origin, _with_ours(hooks, wanted, self._origin.empty)
         after = {key: value for key, value in file.settings.items() if key != "hooks"}
         if hooks or "hooks" in origin.empty:
@@ -141,3 +168,12 @@ def _without_ours(entries: list[Any]) -> list[Any]:
         elif not program_of(entry) and (others := _without_ours(entry["hooks"])):
             kept.append(entry | {"hooks": others})
     return kept
+
+
+def _missing_parts(path: Path) -> int:
+    return sum(not each.exists() for each in (path, *path.resolve().parents))
+
+
+def _origin_file(path: Path) -> Path:
+    digest = sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:32]
+    return state_folder() / "installs" / f"{digest}.json"

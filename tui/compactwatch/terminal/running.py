@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from compactwatch.agents.base import CLOCK_SLACK, Agent, Located, Process, environment_of, same_session
-from compactwatch.config.scope_label import ScopeLabel, label_in
+from compactwatch.config.scopes import ScopeLabel, label_in
 from compactwatch.errors import InputError
 from compactwatch.session import discovery
 from compactwatch.session.feed import Feed

@@ -1,6 +1,7 @@
 """Codex CLI."""
 
 from collections.abc import Iterable, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 
 from compactwatch.agents.base import Agent, HookSettings, Located, Process
@@ -9,6 +10,7 @@ from compactwatch.agents.fields import Record
 from compactwatch.events import Facts
 
 _OWN_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_LOCKS = "thread-writer-locks"
 
 
 class Codex(Agent):
@@ -50,10 +52,18 @@ class Codex(Agent):
         return super().runs(argv) and "app-server" not in argv
 
     def session_of(self, process: Process) -> Located | None:
-        return folders.session_of(process)
+        """Certain only while the process has one thread: after /new it holds on to the old one too."""
+        files = set(map(Path, process.files))
+        held = [path for path in files if fnmatch(path.name, folders.NAME)]
+        own = [path for path in held if not folders.is_subagent(folders.header(path))]
+        locked = {path.stem for path in files if path.parent.name == _LOCKS}
+        return Located(own[0]) if len(own) == 1 and locked <= set(map(folders.thread_of, held)) else None
 
     def successor(self, located: Located) -> Located | None:
-        return folders.repacked(located)
+        """The same session, if it has been compressed or unpacked."""
+        path = located.path
+        other = path.with_suffix("") if path.suffix == folders.PACKED else Path(f"{path}{folders.PACKED}")
+        return located._replace(path=other) if not path.exists() and other.is_file() else None
 
 
 AGENT = Codex()

@@ -1,21 +1,19 @@
-"""Where Codex keeps its sessions and settings, and which session a process is in."""
+"""Where Codex keeps its sessions and settings."""
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatch
 from itertools import chain
 from pathlib import Path
 
-from compactwatch.agents.base import Located, Process, home
+from compactwatch.agents.base import Located, home
 from compactwatch.agents.disk import MAX_SIZE, text_on_disk
 from compactwatch.agents.fields import Record, json_object, mapping, string
 from compactwatch.agents.sources.compressed import unpacked
 from compactwatch.errors import InputError
 
-_NAME = "rollout-*.jsonl"
-_PACKED = ".zst"  # Codex may compress an old session, and unpacks it to go on
+NAME = "rollout-*.jsonl"
+PACKED = ".zst"  # Codex may compress an old session, and unpacks it to go on
 _FOLDERS = ("sessions", "archived_sessions")
-_LOCKS = "thread-writer-locks"
 _ID_LENGTH = 36
 
 
@@ -46,7 +44,7 @@ def _titles() -> dict[str, str]:
     return {string(each.get("id")): string(each.get("thread_name")) for each in records}
 
 
-def _thread(path: Path) -> str:
+def thread_of(path: Path) -> str:
     """The id in a session's or a lock's name. After a rewind, the file's own id follows it."""
     return path.name.partition(".")[0].partition("_")[0][-_ID_LENGTH:]
 
@@ -54,23 +52,16 @@ def _thread(path: Path) -> str:
 def sessions(cwd: Path | None) -> Iterator[Located]:
     """Files are sorted by day, so only their first lines tell which belong to a directory."""
     wanted, titles = (str(cwd), str(cwd.resolve())) if cwd else (), _titles()
-    for path in _files(folder(), f"sessions/*/*/*/{_NAME}"):
+    for path in _files(folder(), f"sessions/*/*/*/{NAME}"):
         first = header(path) if cwd else {}
         if not first or first.get("cwd") in wanted:
-            yield Located(path, cwd=first.get("cwd"), title=titles.get(_thread(path)) or None)
+            yield Located(path, cwd=first.get("cwd"), title=titles.get(thread_of(path)) or None)
 
 
 def _files(root: Path, pattern: str) -> Iterator[Path]:
     for path in root.glob(f"{pattern}*"):
-        if path.suffix == ".jsonl" or (path.suffix == _PACKED and not path.with_suffix("").exists()):
+        if path.suffix == ".jsonl" or (path.suffix == PACKED and not path.with_suffix("").exists()):
             yield path
-
-
-def repacked(located: Located) -> Located | None:
-    """The same session, if it has been compressed or unpacked."""
-    path = located.path
-    other = path.with_suffix("") if path.suffix == _PACKED else Path(f"{path}{_PACKED}")
-    return located._replace(path=other) if not path.exists() and other.is_file() else None
 
 
 def earlier_file(session: Path, id: str) -> Path | None:
@@ -82,12 +73,3 @@ def earlier_file(session: Path, id: str) -> Path | None:
         _files(day, name), _files(root, f"sessions/*/*/*/{name}"), _files(root, f"archived_sessions/{name}")
     )
     return next((path for path in found if path.is_file() and path.name != session.name), None)
-
-
-def session_of(process: Process) -> Located | None:
-    """Certain only while the process has one thread: after /new it holds on to the old one too."""
-    files = set(map(Path, process.files))
-    held = {path: is_subagent(header(path)) for path in files if fnmatch(path.name, _NAME)}
-    own = [path for path, subagent in held.items() if not subagent]
-    unwritten = {path.stem for path in files if path.parent.name == _LOCKS} - set(map(_thread, held))
-    return Located(own[0]) if len(own) == 1 and not unwritten else None

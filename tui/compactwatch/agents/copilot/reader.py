@@ -59,7 +59,6 @@ class CopilotReader(Reader):
     def __init__(self, path: Path | None = None) -> None:
         super().__init__(path)
         self._root: Path | None = None
-        self._model, self._limit = "", 0
         self._usage: events.Usage | None = None  # logged before the reply that it belongs to
         self._logs_usage: bool | None = None
         self._started: Record | None = None  # the compaction under way
@@ -144,7 +143,9 @@ class CopilotReader(Reader):
                 yield events.Trim("Hook output was dropped on resuming", nodes=tuple(self._fleeting))
                 self._fleeting.clear()
         elif kind in ("model_change", "auto_mode_resolved"):
-            yield from self._switched(string(data.get("newModel") or data.get("chosenModel")))
+            model = string(data.get("newModel") or data.get("chosenModel"))
+            if model and model != self._told.model:  # the window that was stated was the earlier model's
+                yield from self.if_new(Facts(model=model, limit=0))
         elif kind == "compaction_start":
             self._started = data
             yield events.Node(_STARTED)
@@ -167,17 +168,8 @@ class CopilotReader(Reader):
         self._root = Path(root) if (root := string(context.get("gitRoot")) or cwd) else self._root
         return Facts(cwd=cwd or None, branch=string(context.get("branch")) or None)
 
-    def _switched(self, model: str) -> Iterator[Facts]:
-        """The window that was stated was the earlier model's."""
-        if model and model != self._model:
-            self._model, self._limit = model, 0
-            yield Facts(model=model, limit=0)
-
-    def _learn(self, model: object = None, limit: object = None) -> Iterator[Facts]:
-        known = self._model, self._limit
-        self._model, self._limit = string(model) or self._model, count(limit) or self._limit
-        if known != (self._model, self._limit):
-            yield Facts(model=self._model or None, limit=self._limit or None)
+    def _learn(self, model: object = None, limit: object = None) -> list[Event]:
+        return self.if_new(Facts(model=string(model) or None, limit=count(limit) or None))
 
     def _prompt(self, data: Record, time: Time) -> Iterator[Event]:
         text, source = string(data.get("content")), string(data.get("source"))

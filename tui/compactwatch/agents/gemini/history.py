@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 
 from compactwatch.events import Branch, Event, Trim
 
@@ -23,19 +24,10 @@ class History:
     def holds(self, words: str) -> bool:
         return self._marks[hash(words)] > 0
 
-    def clear(self) -> None:
-        self.held.clear()
-        self._marks.clear()
-        self._shared.clear()
-
     def rewind(self, id: str) -> Iterator[Event]:
         """Drop a message and all later ones."""
-        later = set()
-        for each in reversed(self.held) if id in self.held else ():
-            later.add(each)
-            if each == id:
-                break
-        return self.remove(later)
+        later = takewhile(lambda each: each != id, reversed(self.held))
+        return self.remove({id, *later} if id in self.held else set())
 
     def remove(self, ids: set[str]) -> Iterator[Event]:
         """Removing the newest messages is a rewind. Removing earlier ones is a trim."""

@@ -6,18 +6,14 @@ from collections.abc import Iterator
 from compactwatch.events import Instruction
 
 SESSION_CONTEXT = "<session_context>"
-_OPENING = re.compile(r"--- Context from: (.{1,4096}) ---\n")
+_FILE = r"--- Context from: (.{1,4096}) ---\n((?s:.*?))(--- End of Context from: \1 ---|\Z)"
 _DISCOVERED = "\n--- Newly Discovered Project Context ---\n"
 _FILE_TOOLS = ("read_file", "read_many_files", "list_directory", "write_file", "replace")
 
 
-def _files(text: str) -> Iterator[tuple[str, str]]:
-    at = 0
-    while opening := _OPENING.search(text, at):
-        at = text.find(f"--- End of Context from: {opening[1]} ---", opening.end())
-        if at < 0:
-            return
-        yield opening[1], text[opening.end() : at].strip()
+def _files(text: str) -> list[tuple[str, str]]:
+    """The name and text of each that is whole."""
+    return [(name, body.strip()) for name, body, closing in re.findall(_FILE, text) if closing]
 
 
 def in_session_context(text: str) -> Iterator[Instruction]:

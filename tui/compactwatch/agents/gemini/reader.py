@@ -151,7 +151,7 @@ class GeminiReader(Reader):
         return self._replied(message, time)
 
     def _compaction(self, summary: Message) -> list[Event]:
-        self._history.clear()
+        self._history = History()
         self._copying = self._awaits_cause = True
         self._reply = Reply()
         return [events.Compaction(summary.time), summary]

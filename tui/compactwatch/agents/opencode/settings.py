@@ -9,7 +9,7 @@ from glob import glob
 from pathlib import Path
 
 from compactwatch.agents.base import home, variable
-from compactwatch.agents.disk import json_on_disk, on_disk, project_folders
+from compactwatch.agents.disk import json_on_disk, on_disk, project_folders, repository_folders
 from compactwatch.agents.fields import Record, count, decoded, first_set, mapping, nested, string, strings
 from compactwatch.agents.sources.database import connected
 from compactwatch.errors import InputError
@@ -108,10 +108,7 @@ def folder() -> Path:
 
 
 def _project(cwd: str | None) -> list[Path]:
-    """From the top of the work tree down to the session's directory."""
-    folders = project_folders(cwd)
-    tops = [at for at, place in enumerate(folders) if os.path.exists(place / ".git")]
-    return folders[max(tops, default=0) :]
+    return repository_folders(cwd) or project_folders(cwd)
 
 
 def _settings_files(cwd: str | None) -> list[Path]:

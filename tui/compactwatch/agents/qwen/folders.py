@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from compactwatch.agents.base import home
-from compactwatch.agents.disk import dashed, project_folders, text_on_disk
+from compactwatch.agents.disk import dashed, project_folders, repository_folders, text_on_disk
 from compactwatch.agents.gemini.settings import file_names, setting, share
 
 _PATH_SCOPED = r"---\n(?:(?!---).*\n)*paths:"
@@ -43,7 +43,7 @@ def instruction_files(cwd: str | None) -> Iterator[Path]:
     folders, homes = project_folders(cwd), _homes(cwd)
     if not homes:
         return
-    top = next((each for each in reversed(folders) if (each / ".git").exists()), home()).parent
+    top = (repository_folders(cwd) or [home()])[0].parent
     searched = folders[folders.index(top) if top in folders else 0 :]
     for name in file_names(setting(homes, "context", "fileName")) or ["QWEN.md", "AGENTS.md"]:
         yield from (each / name for each in (folder(), *searched))

@@ -4,7 +4,7 @@ import os
 import shlex
 
 from compactwatch.config.program import own_program
-from compactwatch.config.scope_label import label_in
+from compactwatch.config.scopes import label_in
 from compactwatch.inert import inert
 from compactwatch.session.feed import Feed
 

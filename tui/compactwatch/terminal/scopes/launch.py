@@ -9,8 +9,7 @@ from compactwatch import agents
 from compactwatch.agents.base import Agent, Process
 from compactwatch.agents.launcher import Launcher
 from compactwatch.config import files, launches, lookup
-from compactwatch.config.scope_label import ScopeLabel
-from compactwatch.config.scopes import Scope, matching
+from compactwatch.config.scopes import Scope, ScopeLabel, matching
 from compactwatch.errors import InputError
 from compactwatch.hooks.install import launch_hooks
 from compactwatch.hooks.status import LAUNCH_VARIABLE, hook_status
