@@ -1,12 +1,11 @@
 """An entry with the few others that make it understood, for the model."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import islice
 
 from compactwatch.audit.recital import OPERATOR, without_recitals, without_whole_blocks
-from compactwatch.audit.turn import Turn
+from compactwatch.audit.turn import Turn, turn_at
 from compactwatch.audit.wording import SecretSearch, Wording
 from compactwatch.events import SIGNATURE, Kind
 from compactwatch.masking import mask_answer
@@ -38,8 +37,7 @@ class Exchanges:
         self.wording = Wording(lambda: SecretSearch().within(turns))
 
     def turn_of(self, entry: int) -> Turn | None:
-        at = bisect_right(self._turns, entry, key=lambda each: each.start)
-        return self._turns[at - 1] if at else None
+        return turn_at(self._turns, entry)
 
     def around(self, entry: int) -> list[int]:
         """At most three entries, in order."""

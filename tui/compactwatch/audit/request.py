@@ -14,6 +14,7 @@ class FirstRequest:
     def __init__(self, cycle: Cycle, text: Callable[[int], str]) -> None:
         assert cycle.opening
         self.cycle = cycle
+        self.before = Cycle(cycle.session, cycle.number - 1)  # the cycle that was summed up
         self.session = cycle.session
         self.compaction = cycle.opening
         self.context = cycle.first_request()
@@ -31,6 +32,11 @@ class FirstRequest:
         """Whether we know what the summary says, be it that there is none."""
         return bool(self.summary.text) or self.compaction.event.summaryless
 
+    @property
+    def is_known(self) -> bool:
+        """Whether the session tells all that it holds, so that what isn't found in it is gone."""
+        return self.readable and not self.compaction.event.keep_unknown
+
     @cached_property
     def carried(self) -> set[int]:
         """Entries from before the compaction."""
@@ -41,3 +47,11 @@ class FirstRequest:
         """The copies that the compaction wrote of what it kept."""
         kinds, retained = self.session.entries.kinds, Kind.RETAINED
         return [at for at in self.session.sent(self.context.span) if kinds[at] == retained]
+
+    @cached_property
+    def _copies(self) -> set[int]:
+        return {self.session.entries.fingerprints[at] for at in self.retained}
+
+    def keeps(self, entry: int) -> bool:
+        """Whether it has an earlier entry, or a copy of its text."""
+        return entry in self.carried or self.session.entries.fingerprints[entry] in self._copies

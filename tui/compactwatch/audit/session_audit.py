@@ -252,9 +252,8 @@ class SessionAudit:
         )
         # Asking for the tests again is no sign of a loss, so a message that led to calls doesn't count.
         turns = self._turns.all()
-        return [
-            each for each in dropped if each.message.found or not turn_at(turns, each.message.entry).calls
-        ]
+        started = ((each, turn_at(turns, each.message.entry)) for each in dropped)
+        return [each for each, turn in started if each.message.found or not (turn and turn.calls)]
 
     def given_back(self, number: int) -> list[Given]:
         """What we gave the model between a compaction (-1: the start) and the next."""

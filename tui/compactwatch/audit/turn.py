@@ -139,8 +139,9 @@ def outcome_of(reply: str) -> str:
     return " ".join(said[: outcome_length(said)])
 
 
-def turn_at(turns: list[Turn], entry: int) -> Turn:
-    return turns[max(0, bisect_left(turns, entry + 1, key=_start) - 1)]
+def turn_at(turns: list[Turn], entry: int) -> Turn | None:
+    at = bisect_left(turns, entry + 1, key=_start)
+    return turns[at - 1] if at else None
 
 
 class Turns:

@@ -1,8 +1,9 @@
-"""What an audit finds: plain data. A hook imports it, and so it does without dataclasses."""
+"""What an audit finds: plain data."""
 
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -28,32 +29,32 @@ NEVER = sys.maxsize  # a step that doesn't come
 _RANKS = {verdict: rank for rank, verdict in enumerate(WORST_FIRST)}
 
 
+@dataclass(eq=False)
 class Rule:
     """A rule and its repeats. `origin` and the five fields after it describe where it was first given."""
 
-    def __init__(self, text: str, key: str, origin: Origin, source: str) -> None:
-        self.text = text
-        self.key = key  # equal for its repeats
-        self.origin = origin
-        self.source = source  # for a person: a file's path, "chat", "pinned"
-        self.line: int | None = None  # in the session; for a rule from `--rules`, in that file
-        self.entry: int | None = None
-        self.time: datetime | None = None
-        self.from_disk = False
-        self.firm = False  # if not, it is a suggestion
-        self.sendable = False  # firm, and not from a project's config alone
-        self.pinned = False
-        self.project = False  # pinned for the project
-        self.added = False  # given from outside the session
-        self.standing = False  # pinned, or in the operator's own config or options
-        self.in_chat = False  # typed, and not withdrawn
-        self.instructions: set[str] = set()  # the names of those that hold it
-        self.quotes: set[str] = set()  # the spellings by which its words may be found
-        self.entries: set[int] = set()  # those that gave it
-        self.spans: list[range] = []  # the steps during which it stood
-        self.said_steps: list[int] = []  # at which it was given or recited
-        self.said_at = -1  # the step at which it was last given
-        self.told_at = NEVER  # the step at which the model first had it
+    text: str
+    key: str  # equal for its repeats
+    origin: Origin
+    source: str  # for a person: a file's path, "chat", "pinned"
+    line: int | None = None  # in the session; for a rule from `--rules`, in that file
+    entry: int | None = None
+    time: datetime | None = None
+    from_disk: bool = False
+    firm: bool = False  # if not, it is a suggestion
+    sendable: bool = False  # firm, and not from a project's config alone
+    pinned: bool = False
+    project: bool = False  # pinned for the project
+    added: bool = False  # given from outside the session
+    standing: bool = False  # pinned, or in the operator's own config or options
+    in_chat: bool = False  # typed, and not withdrawn
+    instructions: set[str] = field(default_factory=set)  # the names of those that hold it
+    quotes: set[str] = field(default_factory=set)  # the spellings by which its words may be found
+    entries: set[int] = field(default_factory=set)  # those that gave it
+    spans: list[range] = field(default_factory=list)  # the steps during which it stood
+    said_steps: list[int] = field(default_factory=list)  # at which it was given or recited
+    said_at: int = -1  # the step at which it was last given
+    told_at: int = NEVER  # the step at which the model first had it
 
     @property
     def stands(self) -> bool:

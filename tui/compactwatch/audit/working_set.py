@@ -70,13 +70,10 @@ class WorkingSet:
 
     def _parted(self, request: FirstRequest) -> tuple[list[FileUse], list[FileUse]]:
         """The uses that the compaction kept, and those that it didn't."""
-        session, number = self._session, request.cycle.number
-        marks = session.entries.fingerprints
-        copies = {marks[at] for at in request.retained}
         kept: list[FileUse] = []
         gone: list[FileUse] = []
-        for each in (*self._kept[number], *_uses(Cycle(session, number - 1))):
-            (kept if each.entry in request.carried or marks[each.entry] in copies else gone).append(each)
+        for each in (*self._kept[request.cycle.number], *_uses(request.before)):
+            (kept if request.keeps(each.entry) else gone).append(each)
         return kept, gone
 
     def _tokens(self, uses: list[FileUse]) -> Counter[str]:
@@ -126,30 +123,23 @@ def _is_named(path: str, summary: str, names: Counter[str]) -> bool:
 
 def documents(request: FirstRequest, messages: Iterable[MessageFinding]) -> list[Document]:
     """Those that the model had before a compaction, dropped ones first."""
-    session, found = request.session, []
-    previous = Cycle(session, request.cycle.number - 1)
+    previous, found = request.before, list[Document]()
     had = set(previous.first_request().carried)
     again = {name for name, entry in _documents(request.cycle) if entry in request.context.span}
+
+    def add(name: str, entry: int, held: bool, unsure: bool = request.compaction.event.keep_unknown) -> None:
+        found.append(Document(name, entry, "held" if held else "unknown" if unsure else "dropped"))
+
     for name, (entry, each) in request.compaction.instructions.items():
         if each.document and (entry in previous.span or entry in had):
-            if entry in request.carried or name in again:
-                found.append(Document(name, entry, "held"))
-            else:
-                unsure = each.resend == "unsure" or (each.resend == "logged" and not request.settled)
-                found.append(Document(name, entry, "unknown" if unsure else "dropped"))
-    handoffs = [each.entry for each in session.handoffs.live]
+            unsure = each.resend == "unsure" or (each.resend == "logged" and not request.settled)
+            add(name, entry, entry in request.carried or name in again, unsure)
+    handoffs = [each.entry for each in request.session.handoffs.live]
     for entry in [at for at in handoffs if at in previous.span or at in had][-1:]:
-        marks = session.entries.fingerprints
-        held = entry in request.carried or any(marks[at] == marks[entry] for at in request.retained)
-        unsure = request.compaction.event.keep_unknown
-        found.append(Document("a handoff", entry, "held" if held else "unknown" if unsure else "dropped"))
+        add("a handoff", entry, request.keeps(entry))
     for message, state, _, restored, _ in messages:
         if message.pasted >= _LONG_PASTE and (message.entry in previous.span or message.entry in had):
-            held, unsure = state == "held" and not restored, request.compaction.event.keep_unknown
-            name = f"a paste of {message.pasted:,} characters"
-            found.append(
-                Document(name, message.entry, "held" if held else "unknown" if unsure else "dropped")
-            )
+            add(f"a paste of {message.pasted:,} characters", message.entry, state == "held" and not restored)
     return sorted(found, key=lambda each: each.state == "held")
 
 

@@ -63,10 +63,8 @@ class Outline:
             session.readings.add(reading)
         for gap in self.gaps:
             session.gaps.add(gap)
-        for step, entry, event, model, summary in self.compactions:
-            compaction = IndexedCompaction(step, entry, None, event, [])
-            compaction.model, compaction.summary = model, summary
-            session.compactions.add(compaction)
+        for each in self.compactions:
+            session.compactions.add(IndexedCompaction(*each))
         if last := session.compactions.last:
             last.kept = [range(entry, entry + 1) for entry in self.carried]
         return session

@@ -1,7 +1,8 @@
 """What a session remembers besides its entries."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from compactwatch.events import SIGNATURE, Compaction, Instruction
@@ -32,21 +33,24 @@ class Said(NamedTuple):
     instruction: Instruction | None
 
 
+@dataclass(eq=False)
 class IndexedCompaction:
     """A compaction, and where it lies in the session."""
 
-    def __init__(self, step: int, entry: int, line: int | None, event: Compaction, kept: list[range]) -> None:
-        self.step = step
-        self.entry = entry
-        self.line = line
-        self.event = event
-        self.time = moment(event.time)
-        self.kept = kept  # entries before it that the model still gets
-        self.kept_steps = range(0)  # from the first record that it names as kept to the last
-        self.summary: int | None = None  # its entry
-        self.model: str | None = None
-        self.instructions: dict[str, tuple[int, Instruction]] = {}  # as they were before it
-        self.system_from = entry  # system prompts from this entry on were carried over
+    step: int
+    entry: int
+    event: Compaction
+    model: str | None
+    summary: int | None = None  # its entry
+    line: int | None = None
+    kept: list[range] = field(default_factory=list)  # entries before it that the model still gets
+    kept_steps: range = range(0)  # from the first record that it names as kept to the last
+    instructions: dict[str, tuple[int, Instruction]] = field(default_factory=dict)  # as they were before it
+    system_from: int = 0  # system prompts from this entry on were carried over
+
+    @property
+    def time(self) -> datetime | None:
+        return moment(self.event.time)
 
 
 @dataclass(eq=False)

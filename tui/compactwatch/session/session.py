@@ -206,8 +206,8 @@ class Session:
         previous = self.compactions.last
         kept = self._kept(event, previous)
         entry = self._hold(Message(Kind.COMPACTION, "", time=event.time))
-        compaction = IndexedCompaction(self.step, entry, self._line or None, event._replace(keep=()), kept)
-        compaction.model = self.facts.model
+        compaction = IndexedCompaction(self.step, entry, event._replace(keep=()), self.facts.model)
+        compaction.line, compaction.kept = self._line or None, kept
         if steps := self._steps_of([*event.keep, event.keep_from, event.keep_to]):
             compaction.kept_steps = range(steps[0], steps[-1] + 1)
         compaction.instructions = self.newest_instructions()

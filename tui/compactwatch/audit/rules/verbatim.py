@@ -1,24 +1,41 @@
 """Whether a rule's own words are in a request, and still stand there as that rule."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
 from compactwatch.audit.recital import quotations, recites, without_recitals
 from compactwatch.audit.rules.found_rules import key_of, rules_in_file
 from compactwatch.audit.rules.ledger import Ledger
-from compactwatch.audit.rules.spelling import plain_words, spelling_of
 from compactwatch.audit.verdicts import NEVER, Rule
 from compactwatch.events import Kind
-from compactwatch.inert import for_agent
+from compactwatch.inert import for_agent, unescaped
 from compactwatch.rules.find import find_in_chat, literals, withdrawn
 from compactwatch.rules.judge import Summary
 from compactwatch.session.session import Session
+from compactwatch.text import clean
 
 _INSTRUCTIONS = (Kind.SYSTEM, Kind.FILE)
 _RECURRING = (*_INSTRUCTIONS, Kind.RETAINED)  # the same few are searched after every compaction
 _GIVING = (*_INSTRUCTIONS, Kind.USER, Kind.INJECTED, Kind.RETAINED)
 _NEVER_CARRY = (Kind.SUMMARY, Kind.THINKING, Kind.CALL)
 _EDGE = 250_000  # characters searched at each end of a longer text
+_PLAIN = (("*", ""), ("`", ""), ("’", "'"), ("“", '"'), ("”", '"'))
+
+
+def _plain_words(text: str) -> list[str]:
+    """Letter case, spacing and emphasis don't make a rule another."""
+    text = unescaped(text)
+    for sign, plain in _PLAIN:
+        text = text.replace(sign, plain)
+    return text.casefold().split()
+
+
+@lru_cache(maxsize=16_384)
+def _spelling_of(quote: str) -> tuple[str, str]:
+    """What to look for among a text's plain words, and one that it must then have: the longest inner one."""
+    spelling = " ".join(_plain_words(clean(quote))).rstrip(".!;,")
+    return spelling, max(spelling.split()[1:-1], key=len, default="")
 
 
 class _Text:
@@ -63,19 +80,17 @@ class _Text:
         )
 
     def words(self) -> list[str]:
-        return plain_words(self._whole)
+        return _plain_words(self._whole)
 
 
 _recurring = lru_cache(maxsize=2048)(_Text)
 
 
+@dataclass
 class _Search:
-    """No dataclass, since a hook imports it."""
-
-    def __init__(self, plain: str, rules: list[Rule], searched: int) -> None:
-        self.plain = plain  # a text's plain words
-        self.rules = rules  # whose words it holds
-        self.searched = searched  # how many spellings were looked for
+    plain: str  # a text's plain words
+    rules: list[Rule]  # whose words it holds
+    searched: int  # how many spellings were looked for
 
 
 class Spellings:
@@ -94,7 +109,7 @@ class Spellings:
         if new := self.ledger.spellings[self._version :]:
             self._version += len(new)
             for rule, quote in new:
-                spelling, word = spelling_of(quote)
+                spelling, word = _spelling_of(quote)
                 if spelling:
                     self._by_word.setdefault(word, {})[spelling, rule] = None
                     self._in_order.append((spelling, rule))

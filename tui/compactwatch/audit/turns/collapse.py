@@ -6,7 +6,6 @@ from compactwatch.audit.quotation import words_of
 from compactwatch.audit.request import FirstRequest
 from compactwatch.audit.verdicts import MessageFinding
 from compactwatch.events import Kind
-from compactwatch.session.context import Cycle
 
 _ENOUGH_MESSAGES, _SHORT_REPLY = 5, 4  # words
 _QUOTED_SHARE = 0.2  # a collapsed summary on record quoted 7% of the messages, and the worst sound one 45%
@@ -22,10 +21,9 @@ def collapsed(request: FirstRequest, messages: list[MessageFinding], quotes_mess
     number, summary = request.cycle.number, request.compaction.summary
     if summary is None or not request.summary.text:
         return False
-    span = Cycle(request.session, number - 1).span
-    new = [each for each in messages if each.message.entry in span] if quotes_messages else []
+    new = [each for each in messages if each.message.entry in request.before.span] if quotes_messages else []
     share = _quoted_share(new, number)
-    return _is_next_to_empty(request, summary, span) if share is None else share < _QUOTED_SHARE
+    return _is_next_to_empty(request, summary) if share is None else share < _QUOTED_SHARE
 
 
 def _quoted_share(messages: list[MessageFinding], number: int) -> float | None:
@@ -38,11 +36,11 @@ def _quoted_share(messages: list[MessageFinding], number: int) -> float | None:
     return sum(each.quoted_by == number for each in summed_up) / len(summed_up)
 
 
-def _is_next_to_empty(request: FirstRequest, summary: int, span: range) -> bool:
+def _is_next_to_empty(request: FirstRequest, summary: int) -> bool:
     session, number, tokens = request.session, request.cycle.number, request.session.entries.tokens
     before = session.compactions.live[max(0, number - _USUAL_OF) : number]
     earlier = [tokens[each.summary] for each in before if each.summary is not None]
     if tokens[summary] >= max(_TINY, _OF_USUAL * median(earlier or [0])):
         return False
-    work = (at for at in session.sent(span) if session.entries.kinds[at] in _WORK)
+    work = (at for at in session.sent(request.before.span) if session.entries.kinds[at] in _WORK)
     return sum(tokens[at] for at in work if at not in request.carried) >= _LONG_CYCLE

@@ -10,7 +10,6 @@ from compactwatch.audit.turns.details import Known, details_of
 from compactwatch.audit.turns.pairing import QUOTED, Subject, opening_of, pair, passages_of, terms_of
 from compactwatch.audit.verdicts import MessageFinding, TurnFinding, TurnState
 from compactwatch.events import Kind
-from compactwatch.session.context import Cycle
 from compactwatch.session.feed import Feed
 
 SHOWN = 2  # passages on one turn
@@ -26,11 +25,9 @@ class After:
     def __init__(self, feed: Feed, request: FirstRequest) -> None:
         self._feed, self._request, session = feed, request, feed.session
         self.number, self.summary = request.cycle.number, request.summary
-        self.entry, self.cycle_start = request.compaction.entry, Cycle(session, self.number - 1).span.start
-        self.is_readable = request.readable
-        self.is_sure = request.readable and not request.compaction.event.keep_unknown
+        self.entry, self.cycle_start = request.compaction.entry, request.before.span.start
+        self.is_readable, self.is_sure = request.readable, request.is_known
         self._recitals = [each.entry for each in request.cycle.of(session.recitals)]
-        self._copies = {session.entries.fingerprints[at] for at in request.retained}
 
     @cached_property
     def passages(self) -> list[str]:
@@ -59,11 +56,8 @@ class After:
 
     def holds(self, entry: int, *, however_short: bool = False) -> bool:
         """A copy of a text as short as "Done." may be any turn's."""
-        entries = self._feed.session.entries
-        is_copied = entries.fingerprints[entry] in self._copies
-        return entry in self._request.carried or (
-            is_copied and (however_short or entries.tokens[entry] > _BRIEF)
-        )
+        is_telling = however_short or self._feed.session.entries.tokens[entry] > _BRIEF
+        return self._request.keeps(entry) if is_telling else entry in self._request.carried
 
     def recaps(self, found: TurnFinding) -> bool:
         """A recap gives each turn's outcome after its message, so a short outcome is known by both."""

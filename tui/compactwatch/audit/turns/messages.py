@@ -16,7 +16,6 @@ from compactwatch.audit.verdicts import MessageFinding, MessageState
 from compactwatch.events import ANSWER, Kind
 from compactwatch.inert import unescaped
 from compactwatch.rules.find import own_words
-from compactwatch.session.context import Cycle
 from compactwatch.session.feed import Feed
 from compactwatch.text import moment
 
@@ -126,8 +125,8 @@ class MessageHistory:
         number, summary = request.cycle.number, request.summary
         before = self._closed[-1] if number else []
         had = {each.message for each in before if each.state not in _MISSING}
-        had.update(self.within(Cycle(self._session, number - 1).span))
-        had.update(self._unknown if request.readable and not request.compaction.event.keep_unknown else ())
+        had.update(self.within(request.before.span))
+        had.update(self._unknown if request.is_known else ())
         back = {self._missing[run] for run in summary.runs.keys() & self._missing.keys()} if number else ()
         return had | {each for each in back if summary.quotes(each.words)}
 
@@ -155,7 +154,7 @@ class MessageHistory:
             return MessageFinding(message, "held" if copy == "quoted" and message.whole else "partly")
         if state != "dropped":
             return MessageFinding(message, state if message.whole else "partly", None, False, number)
-        if not request.readable or request.compaction.event.keep_unknown:
+        if not request.is_known:
             return MessageFinding(message, "unknown")
         return MessageFinding(message, "dropped", number)
 
@@ -203,7 +202,7 @@ class _Kept:
     def other_texts(self) -> list[str]:
         request, entries = self._request, self._request.session.entries
         spare = {mark for mark, count in self._spare.items() if count}
-        for at in Cycle(request.session, request.cycle.number - 1).span if spare else ():
+        for at in request.before.span if spare else ():
             if entries.kinds[at] in _WORK:
                 spare.discard(entries.fingerprints[at])
         return [self._text(at) for at in request.retained if entries.fingerprints[at] in spare]
