@@ -12,7 +12,6 @@ from compactwatch.agents.disk import json_on_disk, parsed_once
 from compactwatch.agents.fields import Record, count, first_set, json_object, mapping, nested
 from compactwatch.agents.options import option_values
 from compactwatch.agents.projects import project_of
-from compactwatch.config.program import programs_set_in
 
 SMALLEST_WINDOW = 100_000
 # With one of these on, the login is in a cloud provider's variables, which may open more than the model.
@@ -43,6 +42,8 @@ class ClaudeSettings:
         return self.variable(name).lower() in ("1", "true", "yes", "on")
 
     def for_hooks(self) -> HookSettings:
+        from compactwatch.config.program import programs_set_in  # `status` needs none of that module
+
         managed = list(self._managed.values())
         are_managed = any(map(programs_set_in, managed))  # then only the policy, or --bare, turns them off
         files = managed if are_managed else self.files

@@ -13,7 +13,6 @@ from compactwatch.agents.codex.folders import home_of
 from compactwatch.agents.disk import json_on_disk, parsed_once, project_folders
 from compactwatch.agents.fields import Record, count, first_set, mapping, mappings, nested, string
 from compactwatch.agents.options import option_values
-from compactwatch.config.program import program_of
 from compactwatch.events import Facts
 
 _MANAGED = (Path("/etc/codex/managed_config.toml"), Path("/etc/codex/requirements.toml"))
@@ -62,6 +61,8 @@ def for_hooks(home: Path, cwd: str | None, argv: Sequence[str]) -> HookSettings:
 
 def _trusted(config: Path, path: Path) -> bool:
     """The config holds a digest of each hook that the user has trusted, by the hook's file and place."""
+    from compactwatch.config.program import program_of  # `status` needs none of that module
+
     states = mapping(nested(_file(config), "hooks", "state"))
     for event, groups in mapping(json_on_disk(path).get("hooks")).items():
         name = re.sub(r"\B(?=[A-Z])", "_", event).lower()
