@@ -6,7 +6,6 @@ from compactwatch.agents.base import Located
 from compactwatch.config.settings import Settings
 from compactwatch.monitor import watched
 from compactwatch.monitor.target import Target
-from compactwatch.monitor.updates import Changed
 from support.sessions import PUSH, ClaudeLog
 
 
@@ -19,7 +18,7 @@ def test_a_new_line_does_not_wait_for_the_audit(path, monkeypatch):
         log.compact("The cart is fixed.")
 
     def listen(session, update):
-        if not isinstance(update, Changed):
+        if update is not watched.Changed.SNAPSHOT:
             return
         snapshot = session.snapshot
         if snapshot.work == "reading":

@@ -16,9 +16,8 @@ from compactwatch.errors import InputError
 from compactwatch.hooks.channel import Question
 from compactwatch.monitor.snapshot import News
 from compactwatch.monitor.target import Target
-from compactwatch.monitor.updates import BoardChanged, Changed, Update
 from compactwatch.monitor.urgency import Urgency, urgency
-from compactwatch.monitor.watched import Listener, WatchedSession
+from compactwatch.monitor.watched import Changed, Listener, Update, WatchedSession
 
 if TYPE_CHECKING:  # made on the board's thread, after the first screen
     from compactwatch.monitor.agent_search import AgentSearch, Overview
@@ -105,7 +104,7 @@ class Board:
         return any(cancelled)
 
     def start(self, listener: Listener) -> None:
-        """`listener` is called from other threads."""
+        """`listener` is called from other threads. It gets only the news that the operator is called for."""
         self._listener = listener
         self.own.start(self._pass_on)
         threading.Thread(target=self._run, daemon=True).start()
@@ -162,11 +161,11 @@ class Board:
         return is_first or self.on_screen or session is self.viewed[0]
 
     def _pass_on(self, session: WatchedSession, update: Update) -> None:
-        for news in update.news if isinstance(update, Changed) else ():
+        if isinstance(update, News):
             name = self.name_of(session) or session.snapshot.waiting_for
-            self.events.append(BoardEvent(session.clock(), name, news))
-            if news.kind != "needs-you" and self._should_announce(session, news.name):
-                self._listener(session, news)
+            self.events.append(BoardEvent(session.clock(), name, update))
+            if update.kind == "needs-you" or not self._should_announce(session, update.name):
+                return
         self._listener(session, update)
 
     def _run(self) -> None:
@@ -206,7 +205,7 @@ class Board:
             self.left_out, self.searched = search.roster.left_out, self.on_screen
         self.overview = None if named else search.overview(target)
         if before != (self._listed, self.overview, self.left_out, self.searched):
-            self._listener(self.own, BoardChanged())
+            self._listener(self.own, Changed.BOARD)
 
     def _assign_rows(self, targets: list[Target]) -> list[WatchedSession]:
         """A row stays with its agent from session to session. Returns the sessions no longer needed."""

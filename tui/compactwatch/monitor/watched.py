@@ -8,8 +8,9 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
+from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from compactwatch.agents.base import Located
 from compactwatch.config.settings import Settings
@@ -18,11 +19,10 @@ from compactwatch.events import Activity
 from compactwatch.hooks.channel import Question, QuestionListener
 from compactwatch.hooks.install import Change
 from compactwatch.monitor.agent_state import AgentWatch
-from compactwatch.monitor.sending.progress import AutopilotState
+from compactwatch.monitor.sending.progress import AutopilotState, Sending
 from compactwatch.monitor.snapshot import News, Snapshot
 from compactwatch.monitor.target import Target
 from compactwatch.monitor.tracker import Tracker
-from compactwatch.monitor.updates import Changed, GuardUnreachable, QuestionsChanged, Update
 from compactwatch.monitor.waker import Waker
 from compactwatch.session.tokens import Tokenizer
 from compactwatch.terminal.base import PaneError
@@ -33,7 +33,6 @@ if TYPE_CHECKING:  # the audit is slow to import, so it is loaded after the firs
     from compactwatch.audit.session_audit import SessionAudit
     from compactwatch.monitor.sending.sender import Router, Sender
 T = TypeVar("T")
-Listener = Callable[["WatchedSession", Update], object]
 
 _POLL = 0.8  # some file systems send no events
 _POLL_UNWATCHED = 0.1
@@ -42,6 +41,22 @@ _GIVE_WAY = 0.04
 _FIRST_PAINT = 0.5
 _PROGRESS_EVERY = 0.2
 _WORTH_TOKENIZING = 0.01  # of the window; the vocabulary takes 80 MB, so it waits until an estimate matters
+
+
+class Changed(Enum):
+    """What the screen is to look at again."""
+
+    SNAPSHOT = auto()
+    QUESTIONS = auto()  # a hook has begun or ceased to wait for an answer
+    BOARD = auto()
+
+
+class GuardUnreachable(NamedTuple):
+    why: str
+
+
+Update = Changed | News | GuardUnreachable | Sending | BaseException
+Listener = Callable[["WatchedSession", Update], object]
 
 
 class WatchedSession:
@@ -300,10 +315,12 @@ class WatchedSession:
         if changed or snapshot != self.snapshot:
             self.snapshot, self._published = snapshot, time.monotonic()
             news, self._news = self._news, []
-            self._changed(snapshot, news)
+            for each in news:
+                self._tell(each)
+            self._changed(snapshot)
 
-    def _changed(self, snapshot: Snapshot, news: list[News]) -> None:
-        self._tell(Changed(news))
+    def _changed(self, snapshot: Snapshot) -> None:
+        self._tell(Changed.SNAPSHOT)
         if snapshot.now is None and snapshot.work:
             return
         if (located := self.target.located) and located[:2] != self._hooks_of:
@@ -316,11 +333,11 @@ class WatchedSession:
             self._hooks.close()
         self._hooks, self._hooks_of = None, located[:2]
         try:
-            self._hooks = QuestionListener(located.path, lambda: self._tell(QuestionsChanged()), located.id)
+            self._hooks = QuestionListener(located.path, lambda: self._tell(Changed.QUESTIONS), located.id)
         except OSError as error:
             if self.settings.guard_mode == "confirm":
                 self._tell(GuardUnreachable(str(error)))
-        self._tell(QuestionsChanged())
+        self._tell(Changed.QUESTIONS)
 
     def _serve_requests(self) -> None:
         while self._requests and self._tracker and (audit := self._tracker.audit) and self._tracker.audited:

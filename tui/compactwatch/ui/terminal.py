@@ -56,18 +56,19 @@ class Terminal:
         if self._title:
             self.write(_title("") + _RESTORE_TITLE)
 
-    async def copy(self, text: str) -> str:
-        """Returns where the text went. The imports are too slow for the first screen."""
-        from compactwatch.terminal.clipboard import copy_to_clipboard
-        from compactwatch.terminal.detection import detect
 
-        if await asyncio.to_thread(copy_to_clipboard, text):
-            return "is on the clipboard"
-        self._app.copy_to_clipboard(text)
-        host = detect(os.environ)
-        if host is not None and await asyncio.to_thread(host.copy, text):
-            return f"is in {host.name}'s paste buffer"
-        return "was offered to the terminal's clipboard"
+async def copy_text(app: App[Any], text: str) -> str:
+    """Returns where the text went. The imports are too slow for the first screen."""
+    from compactwatch.terminal.clipboard import copy_to_clipboard
+    from compactwatch.terminal.detection import detect
+
+    if await asyncio.to_thread(copy_to_clipboard, text):
+        return "is on the clipboard"
+    app.copy_to_clipboard(text)
+    host = detect(os.environ)
+    if host is not None and await asyncio.to_thread(host.copy, text):
+        return f"is in {host.name}'s paste buffer"
+    return "was offered to the terminal's clipboard"
 
 
 def _title(text: str) -> str:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from compactwatch.audit.recap import Draft, Part
@@ -13,8 +12,7 @@ Stage = Literal["waiting", "typing", "sent", "done", "failed", "cancelled", "ref
 NO_ROUTE = "there is no way to type into the agent (start it with compactwatch wrap, or in tmux)"
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(NamedTuple):
     """How far an order has got. `refused` is about a second order, while one is under way."""
 
     stage: Stage
@@ -22,8 +20,7 @@ class Progress:
     omission: str = ""  # what the order leaves out
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(NamedTuple):
     """An order with its route. The screen gets one only if the operator must see the order first."""
 
     order: Order
@@ -33,8 +30,7 @@ class Proposal:
     needs_a_look: bool = False
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(NamedTuple):
     """More than firm rules could be given back, so the operator chooses."""
 
     draft: Draft
@@ -42,14 +38,15 @@ class Offer:
     session: str  # the session's key
 
 
-@dataclass(frozen=True)
-class Unsent:
+class Unsent(NamedTuple):
     """An order that can't reach the agent, for the operator to paste."""
 
     order: Order
     why: str
 
 
-@dataclass(frozen=True)
-class AutopilotState:
+class AutopilotState(NamedTuple):
     text: str
+
+
+Sending = Progress | Proposal | Offer | Unsent | AutopilotState

@@ -16,7 +16,15 @@ from compactwatch.errors import InputError
 from compactwatch.monitor.sending.autopilot import Autopilot, Plan, Task
 from compactwatch.monitor.sending.delivery import Delivery, check_readable
 from compactwatch.monitor.sending.orders import Order, OrderKind, Route, order_for
-from compactwatch.monitor.sending.progress import NO_ROUTE, AutopilotState, Offer, Progress, Proposal, Unsent
+from compactwatch.monitor.sending.progress import (
+    NO_ROUTE,
+    AutopilotState,
+    Offer,
+    Progress,
+    Proposal,
+    Sending,
+    Unsent,
+)
 from compactwatch.monitor.sending.routes import route_to
 from compactwatch.monitor.snapshot import Snapshot
 from compactwatch.monitor.target import Target
@@ -25,7 +33,7 @@ from compactwatch.terminal.destination import NotSent
 
 T = TypeVar("T")
 Router = Callable[[Feed, Order], Route | None]
-Tell = Callable[[Progress | Offer | Proposal | Unsent | AutopilotState | BaseException], None]
+Tell = Callable[[Sending | BaseException], None]
 
 _SHOWN_WITHIN = 600  # a summary of a full window can take minutes
 _READ_WITHIN = 120
@@ -49,7 +57,9 @@ class Watched(Protocol):
 class Sender:
     """Only `stop` blocks. The other methods report through `tell`, from another thread."""
 
-    def __init__(self, watched: Watched, tell: Tell, router: Router | None = None) -> None:
+    def __init__(
+        self, watched: Watched, tell: Callable[[Sending | BaseException], None], router: Router | None = None
+    ) -> None:
         self._watched = watched
         self._tell = tell
         self._router = router or self._route
@@ -209,8 +219,8 @@ class Sender:
             raise NotSent("this session has ended")
         if proposal.route and proposal.route.needs_consent:
             proposal.route.ready()  # reads the pane, for the preview
-            return replace(proposal, needs_a_look=True, editable=edit and proposal.editable)
-        return replace(proposal, needs_a_look=edit)
+            return proposal._replace(needs_a_look=True, editable=edit and proposal.editable)
+        return proposal._replace(needs_a_look=edit)
 
     def _prepare(self, wanted: Order | OrderKind) -> Proposal:
         """Given only a kind, it makes the order. Raises NotSent if the session can't be read."""
@@ -223,9 +233,9 @@ class Sender:
         why_not = feed.agent.why_no_pane(feed.located) or NO_ROUTE
         proposal = Proposal(order, None, why_not, editable=feed.agent.steerable)
         try:
-            return replace(proposal, route=self._router(feed, order) if order.parts else None)
+            return proposal._replace(route=self._router(feed, order) if order.parts else None)
         except NotSent as refusal:
-            return replace(proposal, why_not=str(refusal))
+            return proposal._replace(why_not=str(refusal))
 
     def _ask(self, question: Callable[[SessionAudit], T], /) -> T:
         future = self._watched.ask(question)
@@ -241,7 +251,7 @@ class Sender:
 
     def _deliver(self, order: Order, route: Route) -> Progress:
         def tell(progress: Progress) -> None:
-            self._tell(progress if progress.stage == "failed" else replace(progress, omission=order.omission))
+            self._tell(progress if progress.stage == "failed" else progress._replace(omission=order.omission))
 
         try:
             self._delivery = Delivery(order, route, self._ask, tell)

@@ -1,26 +1,29 @@
-"""What the screens share."""
+"""What the screens share, and what they ask of the app."""
 
 from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from textual import work
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.message import Message
 from textual.reactive import var
 from textual.screen import Screen
 from textual.widget import Widget
 
+from compactwatch.agents.base import Located
 from compactwatch.errors import InputError
 from compactwatch.monitor.snapshot import Snapshot
 from compactwatch.monitor.watched import WatchedSession
 from compactwatch.ui.keys import KeyBar, key
-from compactwatch.ui.messages import CopyWanted, Said, ScreenName, ScreenWanted, SessionWanted, ViewShown
 from compactwatch.ui.render import styles
 from compactwatch.ui.screens.commands import CommandScreen
 from compactwatch.ui.screens.dialogs import ChangeDialog, NewPin, PinDialog
+from compactwatch.ui.terminal import copy_text
 from compactwatch.ui.widgets.panel import Panel
 from compactwatch.ui.widgets.status import StatusLine
 
@@ -29,10 +32,34 @@ if TYPE_CHECKING:
     from compactwatch.audit.session_audit import SessionAudit
 
 T = TypeVar("T")
+ScreenName = Literal["diff", "rules", "history", "recurring", "budget", "board", "picker", "help"]
+
+
+@dataclass(eq=False, repr=False)
+class ScreenWanted(Message):
+    session: WatchedSession
+    name: ScreenName
+    number: int | None = None  # of the compaction that it is about: from 0, or if negative from the end
+    elsewhere: Located | None = None  # the session that it is about, in place of `session`
+    instead_of: View | None = None
+    is_first: bool = False  # the program opens with it
+
+
+@dataclass(eq=False, repr=False)
+class SessionWanted(Message):
+    """Back to the live view: of `session`, or else of `located`, and at `entry`."""
+
+    session: WatchedSession | None = None
+    located: Located | None = None
+    entry: int | None = None
+
+
+class ViewShown(Message):
+    """Other sessions may be on screen now."""
 
 
 class View(Screen[None]):
-    """A screen about one session. The app sets `snapshot`, and hears from the screen by messages."""
+    """A screen about one session. The app sets `snapshot`, and `watch_snapshot` draws what has changed."""
 
     BINDINGS = [key("ctrl+p", "commands", "all commands")]
 
@@ -52,21 +79,8 @@ class View(Screen[None]):
     def on_screen_resume(self) -> None:
         self.post_message(ViewShown())
 
-    def watch_snapshot(self, snapshot: Snapshot) -> None:
-        self.show(snapshot)
-
-    def show(self, snapshot: Snapshot) -> None:
-        """Draw what has changed."""
-
     def show_board(self) -> None:
         """Something has changed in some session."""
-
-    def tell(self, outcome: Content, lasting: bool) -> None:
-        if self.status:
-            self.status.say(outcome, lasting)
-        elif outcome:
-            self.app.clear_notifications()
-            self.notify(outcome.plain, markup=False, timeout=8 if lasting else 3)
 
     def chosen_text(self) -> str:
         """What `p` and `w` act on."""
@@ -81,10 +95,24 @@ class View(Screen[None]):
         return await asyncio.wrap_future(self.session.ask(question))
 
     def say(self, text: str, style: str = "", lasting: bool = False) -> None:
-        self.post_message(Said(text, style, lasting))
+        """What came of the operator's last request, in the live view and the one on top. "" clears it."""
+        outcome = styles.line(text, style)
+        views = [each for each in self.app.screen_stack if isinstance(each, View)]
+        for view in {*views[:1], *views[-1:]}:
+            if view.status:
+                view.status.say(outcome, lasting)
+            elif outcome:
+                self.app.clear_notifications()
+                self.app.notify(outcome.plain, markup=False, timeout=8 if lasting else 3)
 
-    def copy(self, text: str, what: str) -> None:
-        self.post_message(CopyWanted(text, f"{what} "))
+    def copy(self, text: str, before: str, after: str = "", *, warns: bool = False) -> None:
+        """`before` and `after` are said around where the text went."""
+
+        async def finish() -> None:
+            where = await copy_text(self.app, text)
+            self.say(f"{before} {where}{after}", styles.WARN if warns else "", lasting=warns)
+
+        self.app.run_worker(finish())
 
     def go_to(self, entry: int | None) -> None:
         self.post_message(SessionWanted(self.session, entry=entry))
@@ -108,19 +136,19 @@ class View(Screen[None]):
         then: Callable[[], None] = lambda: None,
     ) -> None:
         """The app's worker waits for the save, since this screen may close first."""
-        app, saved = self.app, self.session.ask(lambda audit: edit(audit.pin_store))
+        saved = self.session.ask(lambda audit: edit(audit.pin_store))
 
         async def finish() -> None:
             try:
                 await asyncio.wrap_future(saved)
-                app.post_message(Said(done))
+                self.say(done)
                 then()
             except InputError as error:
-                app.post_message(Said(str(error), styles.BAD, lasting=True))
+                self.say(str(error), styles.BAD, lasting=True)
                 if self.is_attached:
                     failed()
 
-        app.run_worker(finish())
+        self.app.run_worker(finish())
 
     def on_text_selected(self) -> None:
         if text := self.get_selected_text():

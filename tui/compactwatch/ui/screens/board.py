@@ -10,10 +10,9 @@ from compactwatch.monitor.board import Board
 from compactwatch.monitor.watched import WatchedSession
 from compactwatch.text import plural
 from compactwatch.ui.keys import BACK, HELP, QUIT, REMIND, key
-from compactwatch.ui.messages import DiffWanted, SessionWanted
 from compactwatch.ui.render import board, styles
 from compactwatch.ui.render.items import Item
-from compactwatch.ui.screens.base import Page
+from compactwatch.ui.screens.base import Page, ScreenWanted, SessionWanted
 from compactwatch.ui.widgets.lists import ListOf
 from compactwatch.ui.widgets.panel import Panel
 from compactwatch.ui.widgets.rows import Rows
@@ -73,7 +72,7 @@ class BoardScreen(Page):
         self.post_message(SessionWanted(self.session))
 
     def action_diff(self) -> None:
-        self.post_message(DiffWanted(self.session, -1))
+        self.post_message(ScreenWanted(self.session, "diff", -1))
 
     @work
     async def action_terminal(self) -> None:

@@ -85,7 +85,7 @@ class BudgetScreen(Page):
         self._lines: ListOf[Line] = ListOf(self._draw, empty="Reading the session…")
         self.body = [self._lines]
 
-    def show(self, snapshot: Snapshot) -> None:
+    def watch_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot.now is not None:
             if self._number is not None and self._number >= len(snapshot.markers):
                 self._number = None
@@ -98,7 +98,7 @@ class BudgetScreen(Page):
         if 0 <= number <= count and self.snapshot.now is not None:
             self._number = None if number == count else number
             self._lines.action_top()
-            self.show(self.snapshot)
+            self.watch_snapshot(self.snapshot)
         else:
             self.say("this is the present context" if step > 0 else "no earlier compaction")
 

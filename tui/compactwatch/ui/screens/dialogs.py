@@ -1,6 +1,6 @@
 """Ask before sending, and ask for a rule's text."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from textual import widgets  # loads its TextArea on first use, which is after the first screen
 from textual.app import ComposeResult
@@ -62,7 +62,7 @@ class SendDialog(ModalScreen[Proposal | None]):
                 f"That is {len(text):,} characters; the most we send is {MOST_TYPED:,}.", severity="error"
             )
         else:
-            self.dismiss(replace(self._proposal, order=order.seen_as(text)))
+            self.dismiss(self._proposal._replace(order=order.seen_as(text)))
 
 
 @dataclass(frozen=True)

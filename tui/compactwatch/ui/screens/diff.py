@@ -15,10 +15,10 @@ from compactwatch.reports.markdown import as_markdown
 from compactwatch.reports.sections import Row, Section
 from compactwatch.reports.share import finding_to_share
 from compactwatch.ui.keys import BACK, HELP, key
-from compactwatch.ui.messages import ScreenWanted
 from compactwatch.ui.render import sections, styles
 from compactwatch.ui.render.items import Item
 from compactwatch.ui.render.sections import Line
+from compactwatch.ui.screens.base import ScreenWanted
 from compactwatch.ui.screens.rule_list import RULE_KEYS, RuleList
 
 
@@ -50,7 +50,7 @@ class DiffScreen(RuleList):
     def on_mount(self) -> None:
         self._load()
 
-    def show(self, snapshot: Snapshot) -> None:
+    def watch_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot.now is None:
             return
         diff, audits = self.diff, [each.audit for each in snapshot.markers]
@@ -103,7 +103,7 @@ class DiffScreen(RuleList):
 
     def action_window(self) -> None:
         if self.diff:
-            self.post_message(ScreenWanted(self.session, "budget", number=self._number))
+            self.post_message(ScreenWanted(self.session, "budget", self._number))
 
     def action_history(self) -> None:
         self.post_message(ScreenWanted(self.session, "history", instead_of=self))

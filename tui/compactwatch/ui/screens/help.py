@@ -64,7 +64,7 @@ _KEY = 11  # columns
 class HelpScreen(View):
     BINDINGS = [BACK, key("question_mark", "back", "back")]
 
-    def __init__(self, session: WatchedSession, below: Screen[None]) -> None:
+    def __init__(self, session: WatchedSession, below: Screen[object]) -> None:
         super().__init__(session)
         keys = [each for _, each in keys_of(below)]
         worth_knowing = REMIND in type(below).BINDINGS and REMIND not in keys

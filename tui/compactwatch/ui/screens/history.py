@@ -12,10 +12,9 @@ from compactwatch.monitor.watched import WatchedSession
 from compactwatch.reports import phrases
 from compactwatch.text import plural
 from compactwatch.ui.keys import BACK, DEMO, HELP, QUIT, key
-from compactwatch.ui.messages import DiffWanted, SessionWanted, ViewShown
 from compactwatch.ui.render import styles
 from compactwatch.ui.render.items import Item
-from compactwatch.ui.screens.base import Page
+from compactwatch.ui.screens.base import Page, ScreenWanted, SessionWanted, ViewShown
 from compactwatch.ui.screens.picker import card_title, words_of
 from compactwatch.ui.widgets.filter import Filter
 from compactwatch.ui.widgets.lists import ListOf
@@ -76,7 +75,7 @@ class HistoryScreen(Page):
         if self._catalog:
             self._catalog.stop()
 
-    def show(self, snapshot: Snapshot) -> None:
+    def watch_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot.markers != self._markers or not self._markers:
             self._markers, self._verdicts = snapshot.markers, {}
             for number, marker in reversed(list(enumerate(self._markers))):
@@ -114,9 +113,10 @@ class HistoryScreen(Page):
             return
         past = self._list.things[chosen.index]
         if past.card:
-            self.post_message(DiffWanted(self.session, past.marker.number or 0, past.card.listing.located))
+            number, elsewhere = past.marker.number, past.card.listing.located
         else:  # counted from the end, since only the tail may have been read
-            self.post_message(DiffWanted(self.session, self._markers.index(past.marker) - len(self._markers)))
+            number, elsewhere = self._markers.index(past.marker) - len(self._markers), None
+        self.post_message(ScreenWanted(self.session, "diff", number, elsewhere))
 
     def action_filter(self) -> None:
         self._filter.display = True

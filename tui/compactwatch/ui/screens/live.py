@@ -17,9 +17,8 @@ from compactwatch.monitor.snapshot import Snapshot
 from compactwatch.monitor.watched import WatchedSession
 from compactwatch.text import one_line
 from compactwatch.ui.keys import DEMO, HELP, REMIND, KeyBar, key
-from compactwatch.ui.messages import DiffWanted, EntryWanted
 from compactwatch.ui.render import answer, gauge, styles
-from compactwatch.ui.screens.base import View
+from compactwatch.ui.screens.base import ScreenWanted, View
 from compactwatch.ui.screens.checklist import ChecklistScreen, Tickable
 from compactwatch.ui.screens.dialogs import ChangeDialog
 from compactwatch.ui.widgets.banner import Banner
@@ -72,13 +71,13 @@ class LiveScreen(View):
     def __init__(self, board: Board) -> None:
         super().__init__(board.own)
         self._board = board
-        self.transcript = Transcript()
+        self.transcript = Transcript(self.say)
         self.status: StatusLine = StatusLine()
         self._destination: tuple[int, Located | None] | None = None  # until that session has been read
         self._top = Panel(self._gauge, "gauge")
         self._banner = Banner()
         self._pane, self._wants_pane = DiffPane(), True
-        self._search = Search(self.transcript)
+        self._search = Search(self.transcript, self.status)
         self._keys: tuple[bool | None, ...] = ()
 
     def compose(self) -> ComposeResult:
@@ -88,7 +87,7 @@ class LiveScreen(View):
     def on_mount(self) -> None:
         self.set_interval(_CLOCK, self._top.redraw)
 
-    def show(self, snapshot: Snapshot) -> None:
+    def watch_snapshot(self, snapshot: Snapshot) -> None:
         self.transcript.empty = _empty_state(snapshot)
         self.transcript.show(snapshot)
         self._banner.show(snapshot)
@@ -150,9 +149,11 @@ class LiveScreen(View):
     def on_rows_chosen(self, chosen: Rows.Chosen) -> None:
         if chosen.rows is not self.transcript or chosen.index in self.transcript.markers:
             self.action_diff()
-        elif self.snapshot.feed:
+        elif self.snapshot.feed and self.is_active:
+            from compactwatch.ui.screens.entry import EntryScreen
+
             seen = self.transcript.is_seen(chosen.index)
-            self.post_message(EntryWanted(self.session, self.snapshot.feed, chosen.index, seen))
+            self.app.push_screen(EntryScreen(self.session, self.snapshot.feed, chosen.index, seen))
 
     def on_rows_moved(self) -> None:
         self._top.redraw()
@@ -172,9 +173,6 @@ class LiveScreen(View):
         if self._pane.display:
             self._pane.follow(self.session, snapshot, self.transcript.place)
 
-    def on_search_advanced(self, advanced: Search.Advanced) -> None:
-        self.status.search = advanced.state
-
     def on_click(self, event: events.Click) -> None:
         if event.widget is self._top and self.snapshot.feed:
             self.action_open("budget")
@@ -184,7 +182,8 @@ class LiveScreen(View):
         markers, transcript = self.snapshot.markers, self.transcript
         later = sum(each.compaction.entry > transcript.cursor for each in markers)
         number = -1 if transcript.following else -min(later + 1, max(1, len(markers)))
-        self.post_message(DiffWanted(self.session, self._pane.number if self._pane.display else number))
+        number = self._pane.number if self._pane.display else number
+        self.post_message(ScreenWanted(self.session, "diff", number))
 
     def action_marker(self, step: int) -> None:
         beyond = [entry for entry in self.transcript.markers if (entry - self.transcript.place) * step > 0]

@@ -8,10 +8,9 @@ from compactwatch.monitor.watched import WatchedSession
 from compactwatch.reports import phrases
 from compactwatch.text import plural, span
 from compactwatch.ui.keys import key
-from compactwatch.ui.messages import SessionWanted
 from compactwatch.ui.render import styles
 from compactwatch.ui.render.items import Item
-from compactwatch.ui.screens.base import Page
+from compactwatch.ui.screens.base import Page, SessionWanted
 from compactwatch.ui.widgets.filter import Filter
 from compactwatch.ui.widgets.lists import ListOf
 from compactwatch.ui.widgets.rows import Rows

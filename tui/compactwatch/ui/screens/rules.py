@@ -28,7 +28,7 @@ class RulesScreen(RuleList):
         self._at_risk: set[Rule] = set()
         self._caveats: list[str] = []
 
-    def show(self, snapshot: Snapshot) -> None:
+    def watch_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot.now is not None and snapshot.now != self._now:
             self._load(snapshot.now)
         self.head.redraw()

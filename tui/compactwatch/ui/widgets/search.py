@@ -1,17 +1,16 @@
 """The search box of the transcript."""
 
 import asyncio
-from dataclasses import dataclass
 
 from textual import work
 from textual.content import Content
-from textual.message import Message
 from textual.widgets import Input
 
 from compactwatch.monitor.search import search
 from compactwatch.text import one_line
 from compactwatch.ui.keys import key
 from compactwatch.ui.render import styles
+from compactwatch.ui.widgets.status import StatusLine
 from compactwatch.ui.widgets.transcript import Transcript
 
 _NARROWED = "only what the model lacks"
@@ -22,16 +21,10 @@ class Search(Input):
     BINDINGS = [key("tab", "narrow", "only what the model lacks, or all", show=True)]
     DEFAULT_CSS = "Search { display: none; padding: 0 1; }"
 
-    @dataclass
-    class Advanced(Message):
-        """The search's status line has changed."""
-
-        state: Content
-
-    def __init__(self, transcript: Transcript) -> None:
+    def __init__(self, transcript: Transcript, status: StatusLine) -> None:
         super().__init__(placeholder="search the transcript", compact=True)
-        self._transcript = transcript
-        self._words = self._state = ""
+        self._transcript, self._status = transcript, status
+        self._words = ""
         self._narrowed = False
 
     def open(self) -> None:
@@ -45,7 +38,7 @@ class Search(Input):
 
     def close(self) -> bool:
         """True if there was anything to close."""
-        was_open = self.display or bool(self._state)
+        was_open = self.display or bool(self._status.search)
         self.display = False
         self.workers.cancel_node(self)
         self.screen.set_focus(self._transcript)
@@ -66,9 +59,8 @@ class Search(Input):
             self.open()
 
     def _tell(self, state: str) -> None:
-        self._state = state
         words = "" if self.display or not state else f"/{self._words}  "
-        self.post_message(self.Advanced(styles.line(words + state, styles.ACCENT)))
+        self._status.search = styles.line(words + state, styles.ACCENT)
 
     @work(exclusive=True)
     async def _scan(self, start: int, step: int) -> None:

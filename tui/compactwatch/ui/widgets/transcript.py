@@ -1,7 +1,7 @@
 """The session's entries, with a marker at each compaction."""
 
 import asyncio
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import islice
 
 from textual import work
@@ -14,7 +14,6 @@ from compactwatch.monitor.snapshot import ShownCompaction, Snapshot
 from compactwatch.session.feed import Feed
 from compactwatch.session.session import Session
 from compactwatch.ui.keys import key
-from compactwatch.ui.messages import Said
 from compactwatch.ui.render import calls, entries, markdown, marker, remarks, styles
 from compactwatch.ui.render.items import SPACER, Item, Row
 from compactwatch.ui.widgets.folds import Folds
@@ -40,8 +39,9 @@ class Transcript(Rows):
     ]
     can_follow = True
 
-    def __init__(self) -> None:
+    def __init__(self, say: Callable[[str, str], None]) -> None:
         super().__init__()
+        self._say = say
         self.snapshot = Snapshot()
         self.markers: dict[int, ShownCompaction] = {}
         self.unread = 0  # items that came while it wasn't following
@@ -116,7 +116,7 @@ class Transcript(Rows):
         try:
             remember_quiet(quiet)
         except OSError as error:
-            self.post_message(Said(f"This view won't be remembered: {error}", styles.WARN))
+            self._say(f"This view won't be remembered: {error}", styles.WARN)
 
     def action_fold(self) -> None:
         if self.count and not self.quiet:
@@ -131,7 +131,7 @@ class Transcript(Rows):
         if calls := [at for at in self.snapshot.failed_again if at <= self.cursor]:
             self.show_entry(self.snapshot.failed_again[max(calls)].earlier)
         else:
-            self.post_message(Said("no call up to here failed as one did before a compaction"))
+            self._say("no call up to here failed as one did before a compaction", "")
 
     def action_choose(self) -> None:
         if self.count and self._folds.folded_with(self.cursor):
