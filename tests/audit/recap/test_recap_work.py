@@ -183,3 +183,20 @@ def test_the_cause_is_quoted_rather_than_the_runners_line(log):
 def test_a_command_that_nobody_refused_bars_nothing(log, error):
     log.fails(BARE).fails(BARE, error).runs(WRAPPED, "12 passed")
     assert f"then ran «{WRAPPED}»" in "".join(log.work())
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "# Fix test files\nsed -i s/a/b/ a.py",
+        'gh pr edit 7 --body "$(cat <<\'END\'\nIt\'s "done"\ngo test passes\nEND\n)"',
+        "gh pr comment 7 --body 'the test passes'",
+    ],
+)
+def test_words_about_tests_are_no_test_run(log, later):
+    assert log.runs(BARE, "12 passed").runs(later).work() == [f"Last test run: «{BARE}»: «12 passed»"]
+
+
+def test_a_test_run_is_seen_after_a_here_document(log):
+    (line,) = log.runs(f"cat > a.py <<END\nx = 1\nEND\n{BARE}", "12 passed").work()
+    assert line.startswith("Last test run")

@@ -28,10 +28,9 @@ _TELLING = 16  # characters of an error; a bare "FAIL" says nothing of the cause
 _CHANGING = (ActionKind.EDIT, ActionKind.WRITE)
 # Every agent knows these, so no knowledge goes with them.
 _EVERYDAY = table(
-    "[ awk cat cd cp cut date diff do done echo export false fd file find for git grep head if jq ls mkdir "
-    "mv nl printf ps pwd rg sed set sleep sort stat tail tee test then touch tr tree true uniq wc which xargs"
+    "awk basename cat cp cut date diff dirname echo false fd file find git grep head jq ls mkdir mv nl "
+    "printf ps pwd rg sed set sleep sort stat tail tee test touch tr tree true uniq wc which xargs"
 )
-_QUOTED = re.compile(r"""(?s)<<.*|'[^']*'|"[^"]*\"""")
 _TESTS = re.compile(
     r"(?:\S+ ){0,6}?(?:\S*/)?"
     r"(?:(?:py|vi|c|unit|nex)?test|jest|tox|rspec|phpunit|mocha|bats)s?(?:[:.]\S+)?(?: |$)"
@@ -70,22 +69,26 @@ class Run:
         return set(re.findall(r"[^\s\"';&|<>]+", self.script[:_ENDS]))
 
     @cached_property
-    def steps(self) -> list[str]:
-        """Its simple commands, roughly, without quoted text and variables."""
-        steps = re.split(r"&&|\|\||[;|\n]", _QUOTED.sub("", self.script[:_ENDS]))
-        return [step for each in steps if (step := re.sub(r"^[\s(]*(?:\w+=\S* +)*", "", each).strip())]
+    def steps(self) -> list[list[str]]:
+        """The words of its simple commands, but for `cd`. Those inside a substitution come last."""
+        from compactwatch.tools.shell import commands_in  # loads tree-sitter
 
-    @cached_property
-    def programs(self) -> list[str]:
-        return [program for each in self.steps if (program := each.split()[0]) != "cd"]
+        commands = sorted(commands_in(self.script), key=lambda each: each.substituted)
+        return [each.words for each in commands if each.program != "cd"]
+
+    @property
+    def program(self) -> str:
+        return self.steps[0][0] if self.steps else ""
 
     @property
     def is_everyday(self) -> bool:
-        return _EVERYDAY.issuperset(self.programs)
+        return all(words[0] in _EVERYDAY for words in self.steps)
 
     @property
     def is_test(self) -> bool:
-        return any(_TESTS.match(each) for each in self.steps if each.split()[0] not in _EVERYDAY)
+        """An argument of several words is a message or a program, whatever it says of tests."""
+        steps = (words for words in self.steps if words[0] not in _EVERYDAY)
+        return any(_TESTS.match(" ".join(word for word in words if " " not in word)) for words in steps)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -111,12 +114,12 @@ class Run:
     @cached_property
     def fault(self) -> tuple[str, str]:
         """Equal for failures of one kind, whichever program of a pipe complains."""
-        return "".join(self.programs[:1]), re.sub(r"^[a-z][\w-]*: ", "", self.error)
+        return self.program, re.sub(r"^[a-z][\w-]*: ", "", self.error)
 
     def resembles(self, other: "Run") -> bool:
         """Whether it runs the other's program, with at least half of the other's words."""
-        same_program = any(each in self.words for each in other.programs[:1])
-        return same_program and len(self.words & other.words) >= _ALIKE * len(other.words)
+        shares_words = len(self.words & other.words) >= _ALIKE * len(other.words)
+        return shares_words and (other.program in self.words or other.program == self.program)
 
 
 def failed_before(run: Run, earlier: Sequence[Run], held: Container[int]) -> Run | None:
