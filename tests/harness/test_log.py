@@ -1,4 +1,5 @@
 import json
+from enum import Enum
 
 import pytest
 
@@ -129,6 +130,14 @@ def test_a_message_dropped_in_silence_takes_its_rule_along(log, restarts):
     budget.check([*CHAT[2:], user(RULE)])
     assert verdicts(log) == {PROMPT_RULE: "lost", RULE: "resent"}
     assert "compaction" not in [each.get("type") for each in records(log)]
+
+
+def test_a_role_that_is_an_enum_counts_by_its_value(log):
+    roles = Enum("Role", {name.upper(): name for name in ("system", "user", "assistant")}, type=str)
+    chat, budget = [each | {"role": roles(each["role"])} for each in CHAT], ContextBudget(log=log)
+    budget.check(chat)
+    budget.check([chat[0], *chat[2:]])
+    assert verdicts(log) == {PROMPT_RULE: "resent", RULE: "lost"}
 
 
 def test_an_edit_loses_no_rule_that_it_keeps(log):

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 from compactwatch.session.tokens import Tokenizer, estimate
@@ -47,6 +48,8 @@ def chats(messages: Iterable[object]) -> list[ChatMessage]:
 
 def _plain(value: object) -> object:
     """As JSON would hold it. The vendors' SDKs return pydantic models."""
+    if isinstance(value, Enum):
+        return _plain(value.value)
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, Mapping):
