@@ -2,9 +2,10 @@
 
 import os
 import platform
+import shutil
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from compactwatch import __version__, agents
 from compactwatch.agents.base import Agent
 from compactwatch.config import files, lookup
 from compactwatch.config.folders import state_folder
+from compactwatch.config.scopes import Scope, matching
 from compactwatch.config.sockets import socket_folder
 from compactwatch.errors import InputError
 from compactwatch.hooks.memory import last_run
@@ -22,7 +24,9 @@ from compactwatch.session.tokens import Tokenizer
 from compactwatch.terminal.base import PaneError
 from compactwatch.terminal.detection import detect
 from compactwatch.terminal.running import RunningAgents
-from compactwatch.terminal.scopes.coverage import Coverage, coverage_of
+from compactwatch.terminal.scopes.files import hidden_files
+from compactwatch.terminal.scopes.launch import hide_files, launcher_for, scoped_environ
+from compactwatch.terminal.scopes.variables import NETWORK, TERMINAL
 from compactwatch.text import one_line, plural
 
 _FINE, _ABSENT, _UNSEEN, _BROKEN = "✓", "-", "?", "✗"
@@ -101,7 +105,7 @@ def _panes() -> Check:
         else:
             who = f"{each.agent.title} (process {each.pid})"
             yield _ABSENT, f"{who} is {session}, where s and r can only copy"
-        hooks = hook_status(each.agent.name, each.process.cwd, each.process) if each.process else None
+        hooks = hook_status(each.agent.name, each.process.cwd, each.process)
         if hooks and hooks.installed and hooks.obstacle:
             yield _BROKEN, f"In that {each.agent.title}, the hooks are {hooks.obstacle}"
     if not running or not all(each.pane for each in running):
@@ -109,6 +113,7 @@ def _panes() -> Check:
 
 
 def _scopes() -> Check:
+    """What they cover and what they leave open, by name. No secret is fetched, and no value shown."""
     try:
         scopes = files.load().scopes
     except InputError:
@@ -116,8 +121,70 @@ def _scopes() -> Check:
         return
     if not scopes:
         yield _ABSENT, "None. To limit an agent's credentials, add a table [scope.NAME] to the config file"
-    signs = {Coverage.COVERED: _FINE, Coverage.OPEN: _ABSENT, Coverage.BROKEN: _BROKEN}
-    yield from ((signs[coverage], text) for coverage, text in coverage_of(scopes))
+        return
+    for name, scope in scopes.items():
+        yield from ((sign, f"{name} {text}") for sign, text in _scope(scope))
+    yield from _agents_in_a_scope()
+    yield from ((_ABSENT, f"Left open: {each}") for each in _left_open())
+
+
+def _scope(scope: Scope) -> Check:
+    for variable, (program, *_) in scope.secrets.items():
+        if shutil.which(os.path.expanduser(program)):
+            yield _ABSENT, f"fetches {variable} with {os.path.basename(program)} (not tried here)"
+        else:
+            yield _BROKEN, f"can't fetch {variable}: its program is not on PATH"
+    if scope.passed:
+        now = matching(os.environ, scope.passed)
+        yield _ABSENT, f"passes {_listed(scope.passed)}, now: {_listed(now)}"
+    withheld = os.environ.keys() - matching(os.environ, (*TERMINAL, *NETWORK, *scope.passed)).keys()
+    yield _FINE, f"withholds, but for an agent's own login: {_listed(sorted(withheld))}"
+    if not scope.hide_files:
+        yield _ABSENT, "hides no files (hide_files = false)"
+        return
+    try:
+        hidden = hidden_files(scope.hidden, [Path.cwd()])
+    except InputError as error:
+        yield _BROKEN, f"can't be used here: {error}"
+        return
+    yield _FINE, f"hides: {_listed(map(tilde, hidden.present))}"
+    own = hidden_files((), [Path.cwd()]).absent
+    if missing := [tilde(each) for each in hidden.absent if each not in own]:
+        yield _ABSENT, f"names paths that don't exist: {_listed(missing)}"
+
+
+def _agents_in_a_scope() -> Check:
+    for agent in filter(lambda each: each.programs, agents.every()):
+        launcher = launcher_for(agent, [agent.programs[0]], [])
+        if login := matching(os.environ, launcher.login):
+            yield _ABSENT, f"{agent.title} keeps as its login: {_listed(login)}"
+        if launcher.has_sandbox and shutil.which(agent.programs[0]):
+            try:
+                hide_files(Scope(), launcher, scoped_environ(Scope(), launcher))
+                yield _FINE, f"{agent.title}'s sandbox starts"
+            except InputError as error:
+                yield _BROKEN, str(error)
+            yield from ((_ABSENT, each) for each in launcher.gaps())
+
+
+def _left_open() -> Iterator[str]:
+    yield "every file, to an agent's hooks and MCP servers"
+    yield "files not named above, such as other projects' .env"
+    yield "the system's keychain, and the variables of your other processes"
+    tmux = os.environ.get("TMUX", "").partition(",")[0]
+    sockets = {
+        "tmux's (it runs any command)": Path(tmux).parent.name != f"tmux-{os.getuid()}" and tmux,
+        "kitty's": os.environ.get("KITTY_LISTEN_ON"),
+        "ssh-agent's": os.environ.get("SSH_AUTH_SOCK"),
+        "Docker's": os.path.exists("/var/run/docker.sock") and "/var/run/docker.sock",
+    }
+    for whose, path in sockets.items():
+        if path:
+            yield f"the socket {tilde(path)}, {whose}, unless the agent's sandbox refuses sockets"
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(names) or "nothing"
 
 
 def _tokenizer() -> Check:
