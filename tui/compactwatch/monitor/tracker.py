@@ -10,7 +10,7 @@ from compactwatch.audit.verdicts import HARMED, EarlierRule, Finding, FlaggedCal
 from compactwatch.config.settings import Settings
 from compactwatch.events import Kind
 from compactwatch.monitor.news import NewsDetector
-from compactwatch.monitor.snapshot import News, ShownCompaction, Snapshot, Stake, sawtooth
+from compactwatch.monitor.snapshot import ShownCompaction, Snapshot, Stake, sawtooth
 from compactwatch.session.alerts import alerts, hidden_compaction
 from compactwatch.session.breakdown import relief
 from compactwatch.session.context import Cycle, sizes
@@ -49,6 +49,7 @@ class Tracker:
         self.audit: SessionAudit | None = None  # once the whole session has been read
         self.work = "reading"
         self.audited = False  # the rules are found, and the last compaction is judged
+        self.detector = NewsDetector()
         self._settings, self._opinion = settings, opinion
         self._indexing = self.feed if self.feed.whole else Feed(self.feed.located, process)
         self._markers: dict[IndexedCompaction, ShownCompaction] = {}
@@ -61,7 +62,6 @@ class Tracker:
         self._gave_way = False  # the last step only took in new lines
         self._tail_due = 0.0
         self._prepared_after = -1  # compactions
-        self._news_detector = NewsDetector()
 
     @property
     def is_new(self) -> bool:
@@ -147,9 +147,6 @@ class Tracker:
             work=self.work,
             counted_by=tokenizer.method,
         )
-
-    def news(self, snapshot: Snapshot) -> list[News]:
-        return self._news_detector.news(self.feed.session, snapshot)
 
     def _title(self) -> str:
         session = self.feed.session

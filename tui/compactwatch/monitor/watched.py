@@ -17,7 +17,6 @@ from compactwatch.config.settings import Settings
 from compactwatch.errors import InputError
 from compactwatch.events import Activity
 from compactwatch.hooks.channel import Question, QuestionListener
-from compactwatch.hooks.install import Change
 from compactwatch.monitor.agent_state import AgentWatch
 from compactwatch.monitor.sending.progress import AutopilotState, Sending
 from compactwatch.monitor.snapshot import News, Snapshot
@@ -25,7 +24,6 @@ from compactwatch.monitor.target import Target
 from compactwatch.monitor.tracker import Tracker
 from compactwatch.monitor.waker import Waker
 from compactwatch.session.tokens import Tokenizer
-from compactwatch.terminal.base import PaneError
 
 if TYPE_CHECKING:  # the audit is slow to import, so it is loaded after the first screen
     from compactwatch.audit.rules.opinion import Opinions
@@ -100,7 +98,6 @@ class WatchedSession:
         self._tokenizer_asked = False
         self._news: list[News] = []
         self._published = self._paused_until = 0.0
-        self._tasks: deque[Callable[[], None]] = deque()
         self._requests: deque[tuple[Callable[[SessionAudit], Any], Future[Any]]] = deque()
         self._wake = threading.Event()
         self._stopped = False
@@ -184,23 +181,9 @@ class WatchedSession:
         return future
 
     def recheck_hooks(self) -> None:
-        self._later(lambda: self._agent.recheck_hooks() if self._agent else None)
-
-    def go_to_pane(self) -> str | None:
-        """Give the agent's pane the focus. Returns why not, if that can't be done."""
-        pairing = self.target.pairing
-        if not (pairing and pairing.host and pairing.pane):
-            return "no pane is known to run this session"
-        try:
-            pairing.host.focus(pairing.pane.id)
-        except PaneError as error:
-            return str(error)
-        return None
-
-    def hooks_change(self) -> Change:
-        """What installing the hooks would do. It reads the agent's settings, and raises InputError."""
-        feed, process = self.snapshot.feed, self.target.process
-        return Change(feed.agent.name if feed else "", environ=process.environ if process else None)
+        if agent := self._agent:
+            agent.recheck_hooks()
+            self._wake.set()
 
     def cancel(self) -> bool:
         """True if there was an order to cancel."""
@@ -218,10 +201,6 @@ class WatchedSession:
             self.autopilot = update.text
         self._listener(self, update)
 
-    def _later(self, task: Callable[[], None]) -> None:
-        self._tasks.append(task)
-        self._wake.set()
-
     def _run(self) -> None:
         try:
             while not self._stopped:
@@ -237,8 +216,6 @@ class WatchedSession:
 
     def _work(self) -> bool:
         """True if there is more to do at once."""
-        while self._tasks:
-            self._tasks.popleft()()
         target = self.target
         self._switch(target)
         try:
@@ -297,7 +274,7 @@ class WatchedSession:
             snapshot = tracker.snapshot(self._tokenizer)
             if self._opinions and self._opinions.failure:
                 snapshot.doubts.append(self._opinions.failure)
-            self._news += tracker.news(snapshot)
+            self._news += tracker.detector.news(tracker.feed.session, snapshot)
             if grew:
                 self.give_way()
         agent = last.agent
@@ -312,14 +289,11 @@ class WatchedSession:
 
     def _publish(self, snapshot: Snapshot, changed: bool = False) -> None:
         snapshot = replace(snapshot, waiting_for=self.target.agent_name)
-        if changed or snapshot != self.snapshot:
-            self.snapshot, self._published = snapshot, time.monotonic()
-            news, self._news = self._news, []
-            for each in news:
-                self._tell(each)
-            self._changed(snapshot)
-
-    def _changed(self, snapshot: Snapshot) -> None:
+        if not changed and snapshot == self.snapshot:
+            return
+        self.snapshot, self._published = snapshot, time.monotonic()
+        while self._news:
+            self._tell(self._news.pop(0))
         self._tell(Changed.SNAPSHOT)
         if snapshot.now is None and snapshot.work:
             return
@@ -381,12 +355,12 @@ class WatchedSession:
 
         earlier, rules = last_session(tracker.feed, earlier)
         if earlier:
-            self._later(lambda: tracker.offer(earlier, rules))
+            self.ask(lambda _: tracker.offer(earlier, rules))
 
     def _ask_opinions(self, opinions: Opinions) -> None:
         while opinions.waiting and not self._stopped:
             opinions.ask_next()
-            self._later(lambda: self._tracker.reconsider() if self._tracker else None)
+            self.ask(lambda _: self._tracker.reconsider() if self._tracker else None)
 
 
 def _in_background(work: Callable[[], object]) -> threading.Thread:

@@ -3,10 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from compactwatch.audit.verdicts import CompactionAudit, Finding, Rule, TurnFinding, TurnState, Verdict
 from compactwatch.session.budget import Budget
@@ -66,8 +65,7 @@ _RULE_COUNTS: list[tuple[str, str, Tone]] = [
 _OUTSIDE = re.compile(r"^[A-Z]{2,}-\d+$|^#\d|://|^[a-z]\S* ")
 
 
-@dataclass(frozen=True)
-class Count:
+class Count(NamedTuple):
     """One figure of a compaction's result."""
 
     glyph: str

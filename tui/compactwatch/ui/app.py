@@ -1,6 +1,7 @@
 """Opens the screens, and puts the sessions' updates before the operator."""
 
 import asyncio
+import threading
 import time
 from dataclasses import dataclass
 
@@ -13,7 +14,7 @@ from textual.widgets import Input
 
 from compactwatch.hooks.channel import Question
 from compactwatch.monitor.board import Board
-from compactwatch.monitor.sending.progress import AutopilotState, Offer, Progress, Proposal, Stage, Unsent
+from compactwatch.monitor.sending.progress import Offer, Progress, Proposal, Stage, Unsent
 from compactwatch.monitor.snapshot import News
 from compactwatch.monitor.watched import Changed, GuardUnreachable, Update, WatchedSession
 from compactwatch.ui.key_queue import KeyQueue
@@ -26,6 +27,7 @@ from compactwatch.ui.screens.dialogs import SendDialog
 from compactwatch.ui.screens.live import LiveScreen
 from compactwatch.ui.terminal import Terminal
 
+_FIRST_READ = 0.1  # seconds; an empty screen drawn meanwhile would only delay the session
 _FOREVER = 1e6
 _TYPING_PAUSE = 1.0  # seconds after the last key before a yes counts
 _SECTIONS = {"rule": "Rules", "turn": "Turns", "work": "Work"}
@@ -68,7 +70,14 @@ class WatchApp(App[str]):
         return self.live
 
     def on_load(self) -> None:
-        self.board.start(lambda session, update: self.post_message(SessionUpdated(session, update)))
+        is_read = threading.Event()
+
+        def listen(session: WatchedSession, update: Update) -> None:
+            self.post_message(SessionUpdated(session, update))
+            is_read.set()
+
+        self.board.start(listen)
+        is_read.wait(_FIRST_READ if self.board.own.target.located else 0)
         self.run_worker(self.keys.run(), group="keys")
 
     def on_mount(self) -> None:
@@ -158,8 +167,6 @@ class WatchApp(App[str]):
                 omission = f". {order.omission}" if order.omission else ""
                 wording = f"not sent: {why}. {order.label}", f": paste it into the chat{omission}"
                 self.live.copy(order.typed, *wording, warns=True)
-            case AutopilotState() if session is self.live.session:
-                self.live.show_autopilot()
             case BaseException():
                 raise update  # a screen that stays up over a dead thread would look live
         if not (update is Changed.SNAPSHOT and self._is_in_front(session)):

@@ -57,9 +57,7 @@ class Watched(Protocol):
 class Sender:
     """Only `stop` blocks. The other methods report through `tell`, from another thread."""
 
-    def __init__(
-        self, watched: Watched, tell: Callable[[Sending | BaseException], None], router: Router | None = None
-    ) -> None:
+    def __init__(self, watched: Watched, tell: Tell, router: Router | None = None) -> None:
         self._watched = watched
         self._tell = tell
         self._router = router or self._route

@@ -12,7 +12,7 @@ from compactwatch.session.session import Session
 from compactwatch.text import clean, moment, one_line, short
 from compactwatch.tools.wording import outcome_of
 from compactwatch.ui.render import calls, markdown, styles
-from compactwatch.ui.render.items import Item, Row
+from compactwatch.ui.render.items import EMPTY_LINE, Item, Row
 
 PROSE_ROWS = 6
 _NAMES = {
@@ -154,7 +154,7 @@ def _blocks(text: str, width: int, as_typed: bool) -> Iterable[Item]:
             return markdown.blocks(text, width)
         text = markdown.without_marks(text)
     lines = re.sub(r"\n\s*\n", "\n\n", text).split("\n")
-    return (Item.wrapped(Content(line), width) if line else Item.blank() for line in lines)
+    return (Item.wrapped(Content(line), width) if line else EMPTY_LINE for line in lines)
 
 
 def _first_rows(blocks: Iterable[Item], most: int | None) -> Item:

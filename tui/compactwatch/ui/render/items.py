@@ -17,10 +17,6 @@ class Row(NamedTuple):
     at: int = 0
     fill: str = ""  # a style for the whole width
 
-    def stylized(self, style: str) -> "Row":
-        body, lead, tail = (part.stylize(style) for part in (self.body, self.lead, self.tail))
-        return Row(body, lead, tail, self.at, self.fill)
-
 
 SPACER = Row(BLANK)  # sets an item apart from the one before, and takes no cursor
 
@@ -31,11 +27,7 @@ class Item(NamedTuple):
 
     @classmethod
     def of(cls, lines: list[Content]) -> "Item":
-        rows, at = [], 0
-        for each in lines:
-            rows.append(Row(each, at=at))
-            at += len(each) + 1
-        return cls(rows, "\n".join(each.plain for each in lines))
+        return cls.stacked([cls([Row(each)], each.plain) for each in lines])
 
     @classmethod
     def wrapped(cls, content: Content, width: int, lead: Content = BLANK) -> "Item":
@@ -49,16 +41,19 @@ class Item(NamedTuple):
         return cls(rows, content.plain)
 
     @classmethod
-    def blank(cls) -> "Item":
-        return cls([Row(BLANK)])
-
-    @classmethod
     def stacked(cls, items: list["Item"]) -> "Item":
         rows, at = [], 0
         for item in items:
             rows += [row._replace(at=row.at + at) for row in item.rows]
             at += len(item.text) + 1
         return cls(rows, "\n".join(item.text for item in items))
+
+    def stylized(self, style: str) -> "Item":
+        rows = [
+            Row(body.stylize(style), lead.stylize(style), tail.stylize(style), at, fill)
+            for body, lead, tail, at, fill in self.rows
+        ]
+        return Item(rows, self.text)
 
     def tinted(self, colour: str) -> "Item":
         """With a faint band of colour behind it."""
@@ -69,3 +64,6 @@ class Item(NamedTuple):
         """With `first` before its first row, and `later` before the others."""
         rows = [row._replace(lead=(later if at else first) + row.lead) for at, row in enumerate(self.rows)]
         return Item(rows, self.text)
+
+
+EMPTY_LINE = Item([Row(BLANK)])

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from compactwatch.ui.render import styles
-from compactwatch.ui.render.items import Item, Row
+from compactwatch.ui.render.items import EMPTY_LINE, Item, Row
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -71,7 +71,7 @@ def blocks(text: str, width: int) -> Iterator[Item]:
     for token in tokens:
         if token.map and token.nesting >= 0 and token.level == 0:
             if last_line and not token.type.endswith("list_open"):
-                yield Item.blank()
+                yield EMPTY_LINE
             last_line = token.map[1]
         if token.type == "list_item_open":
             bullet = f"{token.info}. " if token.info else "• "

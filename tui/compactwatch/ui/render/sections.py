@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 
 from compactwatch.reports import phrases
+from compactwatch.reports.diff import Diff
 from compactwatch.reports.sections import (
     Badge,
     Fold,
@@ -23,9 +23,6 @@ from compactwatch.reports.sections import (
 from compactwatch.text import clean
 from compactwatch.ui.render import markdown, styles
 from compactwatch.ui.render.items import Item
-
-if TYPE_CHECKING:
-    from compactwatch.reports.diff import Diff
 
 _BADGE = 15  # columns
 _LISTED = 8  # rows of one kind; more would hide the next section
@@ -68,7 +65,7 @@ def _with_listings_folded(parts: Iterable[Part]) -> Iterator[Row | Note | Fold]:
             yield Fold(part.noun, f"{len(rest)} more {part.noun}s", rest)
 
 
-def heading(diff: "Diff", project: str, width: int, *, brief: bool = False) -> list[Content]:
+def heading(diff: Diff, project: str, width: int, *, brief: bool = False) -> list[Content]:
     audit, place = diff.audit, f"{diff.audit.number + 1} of {diff.total}"
     facts = " · ".join(phrases.facts(audit.compaction, diff.sizes, phrases.CLOCK))
     titles = (styles.styled(f"◆ {each}", "bold") + f" · {facts}" for each in (f"compaction {place}", place))

@@ -211,7 +211,7 @@ class Page(View):
         self.body: list[Widget] = []
 
     def heading(self, width: int) -> list[Content]:
-        raise NotImplementedError
+        return []
 
     def compose(self) -> ComposeResult:
         yield from (self.head, *self.body, KeyBar())

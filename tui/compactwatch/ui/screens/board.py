@@ -8,6 +8,7 @@ from textual.content import Content
 from compactwatch.events import Activity
 from compactwatch.monitor.board import Board
 from compactwatch.monitor.watched import WatchedSession
+from compactwatch.terminal.base import PaneError
 from compactwatch.text import plural
 from compactwatch.ui.keys import BACK, HELP, QUIT, REMIND, key
 from compactwatch.ui.render import board, styles
@@ -15,7 +16,6 @@ from compactwatch.ui.render.items import Item
 from compactwatch.ui.screens.base import Page, ScreenWanted, SessionWanted
 from compactwatch.ui.widgets.lists import ListOf
 from compactwatch.ui.widgets.panel import Panel
-from compactwatch.ui.widgets.rows import Rows
 from compactwatch.ui.widgets.status import StatusLine
 
 _CLOCK = 20  # seconds between redraws of "idle 4m"
@@ -65,7 +65,7 @@ class BoardScreen(Page):
     def on_rows_moved(self) -> None:
         self._select(self.rows.current)
 
-    def on_rows_chosen(self, chosen: Rows.Chosen) -> None:
+    def on_rows_chosen(self) -> None:
         self.action_watch()
 
     def action_watch(self) -> None:
@@ -76,8 +76,13 @@ class BoardScreen(Page):
 
     @work
     async def action_terminal(self) -> None:
-        if why_not := await asyncio.to_thread(self.session.go_to_pane):
-            self.say(why_not, styles.WARN)
+        pairing = self.session.target.pairing
+        try:
+            if not (pairing and pairing.host and pairing.pane):
+                raise PaneError("no pane is known to run this session")
+            await asyncio.to_thread(pairing.host.focus, pairing.pane.id)
+        except PaneError as error:
+            self.say(str(error), styles.WARN)
 
     def action_back(self) -> None:
         if self._board.cancel():

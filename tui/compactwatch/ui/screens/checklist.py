@@ -1,7 +1,7 @@
 """Tick what is to be sent, and see the exact text."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.content import Content
@@ -12,11 +12,9 @@ from compactwatch.ui.render import styles
 from compactwatch.ui.render.items import Item, Row
 from compactwatch.ui.widgets.lists import ListOf
 from compactwatch.ui.widgets.panel import Panel
-from compactwatch.ui.widgets.rows import Rows
 
 
-@dataclass(frozen=True)
-class Tickable:
+class Tickable(NamedTuple):
     text: str
     ticked: bool
     section: str = ""
@@ -55,7 +53,7 @@ class ChecklistScreen(ModalScreen[list[int] | None]):
     def on_mount(self) -> None:
         self._redraw()
 
-    def on_rows_chosen(self, chosen: Rows.Chosen) -> None:
+    def on_rows_chosen(self) -> None:
         self.action_tick()
 
     def action_tick(self) -> None:

@@ -1,7 +1,6 @@
 """Search the keys of a screen, and run one."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from textual.app import ComposeResult
 from textual.dom import DOMNode
@@ -12,13 +11,11 @@ from compactwatch.ui.render import styles
 from compactwatch.ui.render.items import Item
 from compactwatch.ui.widgets.filter import Filter
 from compactwatch.ui.widgets.lists import ListOf
-from compactwatch.ui.widgets.rows import Rows
 
 _KEY = 5  # columns
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     key: str
     name: str
     about: str
@@ -59,7 +56,7 @@ class CommandScreen(ModalScreen[None]):
     def action_choose(self) -> None:
         self._list.action_choose()
 
-    def on_rows_chosen(self, chosen: Rows.Chosen) -> None:
+    def on_rows_chosen(self) -> None:
         if self.is_active and (command := self._list.current):
             self.dismiss()
             self.app.call_later(self.app.run_action, command.action, command.owner)

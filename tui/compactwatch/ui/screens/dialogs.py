@@ -1,6 +1,6 @@
 """Ask before sending, and ask for a rule's text."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual import widgets  # loads its TextArea on first use, which is after the first screen
 from textual.app import ComposeResult
@@ -65,8 +65,7 @@ class SendDialog(ModalScreen[Proposal | None]):
             self.dismiss(self._proposal._replace(order=order.seen_as(text)))
 
 
-@dataclass(frozen=True)
-class NewPin:
+class NewPin(NamedTuple):
     text: str
     project: bool
 

@@ -12,7 +12,7 @@ from compactwatch.monitor.snapshot import Snapshot
 from compactwatch.monitor.watched import WatchedSession
 from compactwatch.reports.diff import Diff, compare
 from compactwatch.reports.markdown import as_markdown
-from compactwatch.reports.sections import Row, Section
+from compactwatch.reports.sections import Row
 from compactwatch.reports.share import finding_to_share
 from compactwatch.ui.keys import BACK, HELP, key
 from compactwatch.ui.render import sections, styles
@@ -58,9 +58,6 @@ class DiffScreen(RuleList):
             self._load()
         if diff and audits and audits[-1] != self._latest:
             self._retick()
-
-    def sections(self) -> list[Section]:
-        return self.diff.sections if self.diff else []
 
     def draw(self, line: Line, width: int) -> Item:
         key = line.part.item_key if isinstance(line.part, Row) else None
@@ -116,7 +113,7 @@ class DiffScreen(RuleList):
                 self.post_message(ScreenWanted(self.session, "rules", instead_of=self))
             return
         moved = self.diff is None or self.diff.audit.number != diff.audit.number
-        self.diff, self._number = diff, diff.audit.number
+        self.diff, self.sections, self._number = diff, diff.sections, diff.audit.number
         self.relist()
         if moved:
             self.rows.action_top()

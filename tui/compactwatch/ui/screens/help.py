@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from textual.app import ComposeResult
 from textual.content import Content
 from textual.screen import Screen
 
 from compactwatch.monitor.watched import WatchedSession
-from compactwatch.ui.keys import BACK, REMIND, KeyBar, key, keys_of, spelled
+from compactwatch.ui.keys import BACK, REMIND, key, keys_of, spelled
 from compactwatch.ui.render import styles
 from compactwatch.ui.render.items import Item
-from compactwatch.ui.screens.base import View
+from compactwatch.ui.screens.base import Page
 from compactwatch.ui.widgets.lists import ListOf
 
 _WORDS = {
@@ -61,7 +60,7 @@ _MOVING = {
 _KEY = 11  # columns
 
 
-class HelpScreen(View):
+class HelpScreen(Page):
     BINDINGS = [BACK, key("question_mark", "back", "back")]
 
     def __init__(self, session: WatchedSession, below: Screen[object]) -> None:
@@ -72,9 +71,7 @@ class HelpScreen(View):
         self._legend: ListOf[tuple[Content, Content]] = ListOf(
             lambda pair, width: Item.wrapped(pair[1], width, pair[0]), has_cursor=False
         )
-
-    def compose(self) -> ComposeResult:
-        yield from (self._legend, KeyBar())
+        self.body = [self._legend]
 
     def on_mount(self) -> None:
         self._legend.show(list(self._lines()))

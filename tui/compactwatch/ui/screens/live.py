@@ -1,8 +1,8 @@
 """The live view: gauge, banner and transcript."""
 
 import asyncio
-from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from textual import events, work
 from textual.app import ComposeResult
@@ -22,12 +22,14 @@ from compactwatch.ui.screens.base import ScreenWanted, View
 from compactwatch.ui.screens.checklist import ChecklistScreen, Tickable
 from compactwatch.ui.screens.dialogs import ChangeDialog
 from compactwatch.ui.widgets.banner import Banner
-from compactwatch.ui.widgets.diff_pane import DiffPane
 from compactwatch.ui.widgets.panel import Panel
 from compactwatch.ui.widgets.rows import Rows
 from compactwatch.ui.widgets.search import Search
 from compactwatch.ui.widgets.status import StatusLine
 from compactwatch.ui.widgets.transcript import Transcript
+
+if TYPE_CHECKING:  # imported when it is first shown, since it needs the audit
+    from compactwatch.ui.widgets.diff_pane import DiffPane
 
 _CONDITIONAL_ACTIONS = ("diff", "remind", "carry_over", "hooks")
 _ABOUT_HOOKS = "They send the recap after each compaction, and repeat your rules before a destructive call."
@@ -76,13 +78,14 @@ class LiveScreen(View):
         self._destination: tuple[int, Located | None] | None = None  # until that session has been read
         self._top = Panel(self._gauge, "gauge")
         self._banner = Banner()
-        self._pane, self._wants_pane = DiffPane(), True
+        self._middle = Horizontal(self.transcript)
+        self._pane: DiffPane | None = None
+        self._wants_pane = True
         self._search = Search(self.transcript, self.status)
         self._keys: tuple[bool | None, ...] = ()
 
     def compose(self) -> ComposeResult:
-        middle = Horizontal(self.transcript, self._pane)
-        yield from (self._top, self._banner, middle, self.status, self._search, KeyBar())
+        yield from (self._top, self._banner, self._middle, self.status, self._search, KeyBar())
 
     def on_mount(self) -> None:
         self.set_interval(_CLOCK, self._top.redraw)
@@ -105,8 +108,6 @@ class LiveScreen(View):
     def show_board(self) -> None:
         self._banner.show_others(self._board, self.session)
         self._top.redraw()
-
-    def show_autopilot(self) -> None:
         state = self.session.autopilot
         self.status.autopilot = styles.line(state and f"autopilot {state}", styles.ACCENT)
 
@@ -115,7 +116,6 @@ class LiveScreen(View):
             self.say(warning, styles.WARN, lasting=True)
         self._destination = None if entry is None else (entry, located)
         self.session, self.snapshot = session, session.snapshot
-        self.show_autopilot()
         self.show_board()
 
     def chosen_text(self) -> str:
@@ -169,9 +169,16 @@ class LiveScreen(View):
     def _show_pane(self) -> None:
         snapshot = self.snapshot
         has_diff = bool(snapshot.markers) and snapshot.now is not None
-        self._pane.display = self._wants_pane and has_diff and self.app.size.width >= _WIDE
-        if self._pane.display:
+        if self._wants_pane and has_diff and self.app.size.width >= _WIDE:
+            if self._pane is None:
+                from compactwatch.ui.widgets.diff_pane import DiffPane
+
+                self._pane = DiffPane()
+                self._middle.mount(self._pane)
             self._pane.follow(self.session, snapshot, self.transcript.place)
+        elif self._pane:
+            self._pane.remove()
+            self._pane = None
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self._top and self.snapshot.feed:
@@ -182,7 +189,7 @@ class LiveScreen(View):
         markers, transcript = self.snapshot.markers, self.transcript
         later = sum(each.compaction.entry > transcript.cursor for each in markers)
         number = -1 if transcript.following else -min(later + 1, max(1, len(markers)))
-        number = self._pane.number if self._pane.display else number
+        number = self._pane.number if self._pane else number
         self.post_message(ScreenWanted(self.session, "diff", number))
 
     def action_marker(self, step: int) -> None:
@@ -214,9 +221,12 @@ class LiveScreen(View):
 
     @work
     async def action_hooks(self) -> None:
-        session = self.session
+        from compactwatch.hooks.install import Change
+
+        session, feed, process = self.session, self.snapshot.feed, self.session.target.process
         try:
-            change = await asyncio.to_thread(session.hooks_change)
+            environ = process.environ if process else None
+            change = await asyncio.to_thread(Change, feed.agent.name if feed else "", environ=environ)
             if not change.needed:
                 self.say("the hooks are installed already", styles.WARN)
             elif await self.app.push_screen_wait(
@@ -231,7 +241,7 @@ class LiveScreen(View):
     async def action_carry_over(self) -> None:
         session, offer, earlier = self.session, self.snapshot.offer, self.snapshot.earlier
         items = [Tickable(each.text, not each.later, note=_said_later(each.later)) for each in offer]
-        items += [replace(_HANDOFF, ticked=not offer)] if earlier else []
+        items += [_HANDOFF._replace(ticked=not offer)] if earlier else []
 
         def about(ticked: list[int]) -> list[Content]:
             texts = (_ABOUT_CARRYING if at < len(offer) else _ABOUT_HANDOFF for at in ticked)

@@ -20,16 +20,14 @@ RULE_KEYS = [
 
 
 class RuleList(Page):
-    """Subclasses give the sections, and draw a line of them."""
+    """Subclasses set the sections, and draw a line of them."""
 
     def __init__(self, session: WatchedSession) -> None:
         super().__init__(session)
         self.rows: ListOf[Line] = ListOf(self.draw, empty="Reading the session…")
         self.body = [self.rows]
+        self.sections: list[Section] = []
         self.opened: set[str] = set()  # folds, by name
-
-    def sections(self) -> list[Section]:
-        raise NotImplementedError
 
     def draw(self, line: Line, width: int) -> Item:
         raise NotImplementedError
@@ -41,7 +39,7 @@ class RuleList(Page):
         return line.part if line and isinstance(line.part, Row) else None
 
     def relist(self) -> None:
-        self.rows.show(lines_of(self.sections(), self.opened))
+        self.rows.show(lines_of(self.sections, self.opened))
         self.refresh_bindings()
 
     def chosen_text(self) -> str:

@@ -3,9 +3,8 @@
 from textual import work
 from textual.content import Content
 
-from compactwatch.audit.verdicts import HARMED, Finding, Rule, firm, harmed, suggestions
+from compactwatch.audit.verdicts import HARMED, Finding, firm, harmed, suggestions
 from compactwatch.monitor.snapshot import Snapshot
-from compactwatch.monitor.watched import WatchedSession
 from compactwatch.reports import phrases
 from compactwatch.reports.rule_rows import rule_rows
 from compactwatch.reports.sections import Note, Section
@@ -21,40 +20,33 @@ _NONE = "No rule was found. Tell the agent one, such as “Never push to main”
 
 class RulesScreen(RuleList):
     BINDINGS = [*RULE_KEYS, BACK, HELP]
-
-    def __init__(self, session: WatchedSession) -> None:
-        super().__init__(session)
-        self._now: list[Finding] | None = None
-        self._at_risk: set[Rule] = set()
-        self._caveats: list[str] = []
+    _now: list[Finding] | None = None  # what the sections were made from
 
     def watch_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot.now is not None and snapshot.now != self._now:
             self._load(snapshot.now)
         self.head.redraw()
 
-    def sections(self) -> list[Section]:
-        now = self._now or []
-        had = [each for each in firm(now) if each.verdict not in HARMED]
-        groups = {
-            "Lost or not told: r tells the agent": harmed(now),
-            "At risk: only a summary can keep them": [each for each in had if each.rule in self._at_risk],
-            "Safe: the agent sends them again": [each for each in had if each.rule not in self._at_risk],
-            "Suggestions: p pins one as a rule": suggestions(now),
-        }
-        return [
-            Section("", [] if firm(now) else [Note(_NONE)]),
-            *(Section(title, rule_rows(some, standing=True)) for title, some in groups.items()),
-            Section("", [Note(each) for each in self._caveats]),
-        ]
-
     def draw(self, line: Line, width: int) -> Item:
         return draw(line, width, stacked=True)
 
     @work(exclusive=True)
     async def _load(self, now: list[Finding]) -> None:
-        at_risk, self._caveats = await self.ask(lambda audit: (audit.at_risk(now), audit.caveats()))
-        self._now, self._at_risk = now, {each.rule for each in at_risk}
+        risked, caveats = await self.ask(lambda audit: (audit.at_risk(now), audit.caveats()))
+        at_risk = {each.rule for each in risked}
+        had = [each for each in firm(now) if each.verdict not in HARMED]
+        groups = {
+            "Lost or not told: r tells the agent": harmed(now),
+            "At risk: only a summary can keep them": [each for each in had if each.rule in at_risk],
+            "Safe: the agent sends them again": [each for each in had if each.rule not in at_risk],
+            "Suggestions: p pins one as a rule": suggestions(now),
+        }
+        self._now = now
+        self.sections = [
+            Section("", [] if firm(now) else [Note(_NONE)]),
+            *(Section(title, rule_rows(some, standing=True)) for title, some in groups.items()),
+            Section("", [Note(each) for each in caveats]),
+        ]
         self.relist()
         self.head.redraw()
 

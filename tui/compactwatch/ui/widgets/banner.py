@@ -1,7 +1,7 @@
 """The warnings under the gauge."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual.content import Content
 
@@ -20,8 +20,7 @@ _PRESSURE = {
 }
 
 
-@dataclass(frozen=True)
-class _Notice:
+class _Notice(NamedTuple):
     text: str
     style: str
     key: Hashable = None  # a dismissed notice returns when its key changes; None: can't be dismissed

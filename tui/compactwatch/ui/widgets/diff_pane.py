@@ -1,7 +1,6 @@
 """The diff beside the transcript: of the compaction that ended the cursor's cycle, at the cursor's turn."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from textual import work
 from textual.app import ComposeResult
@@ -11,17 +10,15 @@ from textual.content import Content
 from compactwatch.audit.verdicts import CompactionAudit
 from compactwatch.monitor.snapshot import Snapshot
 from compactwatch.monitor.watched import WatchedSession
+from compactwatch.reports.diff import Diff, compare
 from compactwatch.reports.sections import Fold, Row
 from compactwatch.ui.render import sections
 from compactwatch.ui.widgets.lists import ListOf
 from compactwatch.ui.widgets.panel import Panel
 
-if TYPE_CHECKING:
-    from compactwatch.reports.diff import Diff
-
 
 class DiffPane(Vertical):
-    DEFAULT_CSS = "DiffPane { display: none; width: 55%; }"
+    DEFAULT_CSS = "DiffPane { width: 55%; }"
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,8 +46,6 @@ class DiffPane(Vertical):
 
     @work(exclusive=True)
     async def _load(self, session: WatchedSession, number: int) -> None:
-        from compactwatch.reports.diff import compare  # too slow an import for the first screen
-
         self._diff = await asyncio.wrap_future(session.ask(lambda audit: compare(audit, number)))
         self._head.redraw()
         self._show_turn()

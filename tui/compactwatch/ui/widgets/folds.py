@@ -5,8 +5,8 @@ Only the index around the entry in question is read, so the session's length doe
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from compactwatch.events import Kind
 from compactwatch.session.session import Session
@@ -21,8 +21,7 @@ _FEWEST_FOLDED = 3  # among calls; thinking always folds
 _EDITS_SHOWN = 4
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     """Entries in a row that may fold together: the agent's work, or what was put in its context."""
 
     span: range

@@ -92,8 +92,7 @@ class Rows(Widget, can_focus=True):
         if self.count:
             self.cursor, self.following = max(0, min(index, self.count - 1)), False
             self._top = self._shifted((self.cursor, 0), -(self.size.height // 4))
-            self._reveal = True
-            self._moved()
+            self.reveal_cursor()
 
     def reveal_cursor(self) -> None:
         """Scroll no further than it takes to see the cursor."""
@@ -155,12 +154,6 @@ class Rows(Widget, can_focus=True):
     def on_resize(self) -> None:
         self._reveal = self.has_cursor
         self._redraw()
-
-    def on_focus(self) -> None:
-        self.refresh()
-
-    def on_blur(self) -> None:
-        self.refresh()
 
     def get_selection(self, selection: Selection) -> tuple[str, str] | None:
         view = self._places()

@@ -1,12 +1,14 @@
 """The search box of the transcript."""
 
 import asyncio
+from collections.abc import Iterator
+from itertools import chain
 
 from textual import work
 from textual.content import Content
 from textual.widgets import Input
 
-from compactwatch.monitor.search import search
+from compactwatch.session.feed import Feed
 from compactwatch.text import one_line
 from compactwatch.ui.keys import key
 from compactwatch.ui.render import styles
@@ -14,6 +16,7 @@ from compactwatch.ui.widgets.status import StatusLine
 from compactwatch.ui.widgets.transcript import Transcript
 
 _NARROWED = "only what the model lacks"
+_PROGRESS_EVERY = 500  # entries
 _AROUND = 12, 200  # characters shown before and after a match
 
 
@@ -66,17 +69,29 @@ class Search(Input):
     async def _scan(self, start: int, step: int) -> None:
         if not (feed := self._transcript.snapshot.feed):
             return
-        steps = search(feed, self._words, self._transcript.count, start, step, self._skips)
+        steps = self._search(feed, start, step)
         while isinstance(found := await asyncio.to_thread(next, steps, None), float):
             self._tell(f"searching {found:.0%} · esc stops")
         if found and feed is self._transcript.snapshot.feed:
-            self._transcript.show_entry(found.entry, _passage(found.text, found.at, len(self._words)))
+            self._transcript.show_entry(*found)
         missing = "not found" if feed.whole else "not in the part read so far"
         state = "n next · N previous" if found else missing
         self._tell(f"{state}{' · R restores' * bool(found)} · {_NARROWED}" if self._narrowed else state)
 
-    def _skips(self, entry: int) -> bool:
-        return self._narrowed and self._transcript.is_seen(entry)
+    def _search(self, feed: Feed, start: int, step: int) -> Iterator[tuple[int, Content] | float]:
+        """Once round the entries: each that has the words, and now and then the share that is done."""
+        words, count, partners = self._words, self._transcript.count, feed.session.entries.partners
+        forwards = chain(range(start, count), range(start))
+        backwards = chain(range(start, -1, -1), range(count - 1, start, -1))
+        for done, entry in enumerate(forwards if step > 0 else backwards, 1):
+            if done % _PROGRESS_EVERY == 0:
+                yield done / count
+            partner = partners[entry]  # a result is searched with its call
+            if 0 <= partner < entry or (self._narrowed and self._transcript.is_seen(entry)):
+                continue
+            for text in map(feed.text, (entry, partner) if partner >= 0 else (entry,)):
+                if (at := text.lower().find(words.lower())) >= 0:
+                    yield entry, _passage(text, at, len(words))
 
 
 def _passage(text: str, at: int, length: int) -> Content:

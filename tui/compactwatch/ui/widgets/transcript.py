@@ -1,6 +1,7 @@
 """The session's entries, with a marker at each compaction."""
 
 import asyncio
+import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import islice
 
@@ -8,8 +9,8 @@ from textual import work
 from textual.cache import LRUCache
 from textual.content import Content
 
+from compactwatch.config.folders import state_folder, write_atomically
 from compactwatch.events import Kind
-from compactwatch.monitor.preferences import prefers_quiet, remember_quiet
 from compactwatch.monitor.snapshot import ShownCompaction, Snapshot
 from compactwatch.session.feed import Feed
 from compactwatch.session.session import Session
@@ -45,7 +46,8 @@ class Transcript(Rows):
         self.snapshot = Snapshot()
         self.markers: dict[int, ShownCompaction] = {}
         self.unread = 0  # items that came while it wasn't following
-        self.quiet = prefers_quiet()
+        self._quiet_mark = state_folder() / "quiet-view"  # an empty file, there while that view is chosen
+        self.quiet = os.path.exists(self._quiet_mark)
         self._folds = Folds(Session(), lambda _: False)
         self._carried: set[int] = set()
         self._drawn: LRUCache[Hashable, Item] = LRUCache(1000)  # kept across snapshots
@@ -114,7 +116,10 @@ class Transcript(Rows):
         else:
             self._go_near(self.cursor)
         try:
-            remember_quiet(quiet)
+            if quiet:
+                write_atomically(self._quiet_mark, "")
+            else:
+                self._quiet_mark.unlink(missing_ok=True)
         except OSError as error:
             self._say(f"This view won't be remembered: {error}", styles.WARN)
 
@@ -185,9 +190,7 @@ class Transcript(Rows):
                 item = entries.draw_fold(feed.session, folded, width)
             else:
                 item = entries.draw(feed, index, width, most, state)
-            if is_faded:
-                item = Item([row.stylized(styles.FADED) for row in item.rows], item.text)
-            self._drawn[look] = item
+            item = self._drawn[look] = item.stylized(styles.FADED) if is_faded else item
         return item
 
     def _rebuild(self) -> None:
