@@ -26,7 +26,9 @@ def session(tmp_path, scratch_home, monkeypatch):
 
 
 def running(pid, located, nearby=False, relayed=False, here=True):
-    pane = Pane(f"%{pid}", pid, "claude", None, "", False, nearby, relayed) if nearby or relayed else None
+    pane = (
+        Pane(None, f"%{pid}", pid, "claude", None, "", False, nearby, relayed) if nearby or relayed else None
+    )
     process = Process(pid, ("claude",), None, 0)
     return Pairing(pid, agents.named("claude-code"), process, located, certain=True, here=here, pane=pane)
 

@@ -37,7 +37,7 @@ def agent(window, home):
 
 
 def test_it_is_listed_described_and_read(agent, home):
-    ((_, pane),) = other_panes()
+    (pane,) = other_panes()
     assert (pane.id, pane.cwd, pane.title, pane.closed_to_keys) == (agent.id, str(home), "✳ a;b", False)
     assert pane.command.lower().startswith("python")
     screen = Screen(agent.host.read(agent.id))
@@ -123,7 +123,7 @@ def test_a_bad_or_silent_client_harms_neither_the_agent_nor_the_next_client(agen
 def test_a_dead_relays_socket_is_cleared_away_and_no_other_taken_for_it(agent):
     gone = socket_path(2**22 + 1)
     gone.touch()
-    assert [pane.id for _, pane in other_panes()] == [agent.id] and not gone.exists()
+    assert [pane.id for pane in other_panes()] == [agent.id] and not gone.exists()
     assert [agent.host.pane(id) for id in ("wrap:", "wrap:1", "wrap:" + "9" * 30, agent.id[:-1])] == [
         None
     ] * 4
@@ -145,12 +145,12 @@ def test_in_tmux_it_stands_in_for_its_pane(tmux, home, monkeypatch):
     )
     eventually(lambda: all("ready" in tmux.screen(each) for each in (near, far)))
     ids = [f"wrap:{tmux.ask(each, 'pane_pid')}" for each in (near, far)]
-    assert [(pane.id, pane.nearby) for _, pane in other_panes()] == [(ids[0], True), (ids[1], False)]
-    host, pane = named_pane(far)
-    host.focus(pane.id)
+    assert [(pane.id, pane.nearby) for pane in other_panes()] == [(ids[0], True), (ids[1], False)]
+    pane = named_pane(far)
+    pane.host.focus(pane.id)
     assert (pane.id, tmux.ask("work:", "pane_id")) == (ids[1], far)
     tmux.scroll_up(near)
-    assert named_pane(near)[1].closed_to_keys
+    assert named_pane(near).closed_to_keys
 
 
 def test_elsewhere_it_cannot_be_switched_to(agent):

@@ -7,10 +7,11 @@ import subprocess
 import pytest
 
 from compactwatch.agents.base import Located
+from compactwatch.errors import NotSent
 from compactwatch.monitor.sending import prompt_writer
 from compactwatch.session.feed import Feed
 from compactwatch.terminal.base import Pane
-from compactwatch.terminal.destination import Destination, NotSent
+from compactwatch.terminal.destination import Destination
 from support.sessions import FIXTURES, PUSH, ClaudeLog, claude_folder
 from terminal.rig import eventually
 
@@ -23,7 +24,7 @@ class PromptBox:
     own_pane = None
 
     def __init__(self, pid, show):
-        self._pane = Pane("%1", pid, "claude", None, "", closed_to_keys=False, nearby=True)
+        self._pane = Pane(self, "%1", pid, "claude", None, "", closed_to_keys=False, nearby=True)
         self._show, self.pasted, self.entered = show, "", False
 
     def pane(self, _):
@@ -60,9 +61,7 @@ def pane_for(scratch_home, monkeypatch):
         status.parent.mkdir(exist_ok=True)
         status.write_text(json.dumps({"pid": child.pid, "sessionId": session, "cwd": str(scratch_home)}))
         feed, host = Feed.read_all(Located(logs["ours"].path)), PromptBox(child.pid, show)
-        return prompt_writer.PromptWriter(
-            Destination(host, host.pane("%1"), True), feed.agent, feed.located
-        ), host
+        return prompt_writer.PromptWriter(Destination(host.pane("%1"), True), feed.agent, feed.located), host
 
     yield pane_for
     child.kill()

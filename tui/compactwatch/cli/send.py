@@ -10,14 +10,13 @@ from compactwatch.agents.base import Located
 from compactwatch.audit.session_audit import SessionAudit
 from compactwatch.cli.common import audit_settings, session_of
 from compactwatch.config.settings import Settings
-from compactwatch.errors import InputError
+from compactwatch.errors import InputError, NotSent
 from compactwatch.monitor.sending.delivery import Delivery
 from compactwatch.monitor.sending.orders import order_for
 from compactwatch.monitor.sending.progress import NO_ROUTE, Progress
 from compactwatch.monitor.sending.routes import route_to
 from compactwatch.session.feed import Feed
 from compactwatch.terminal.clipboard import copy_to_clipboard
-from compactwatch.terminal.destination import NotSent
 from compactwatch.text import complain, one_line
 
 T = TypeVar("T")

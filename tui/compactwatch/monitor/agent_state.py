@@ -32,11 +32,11 @@ def _is_in_doubt(feed: Feed, target: Target, logged: Activity) -> bool:
 
 def _on_screen(feed: Feed, target: Target) -> Activity | None:
     pairing = target.pairing
-    if not (pairing and pairing.host and pairing.pane) or pairing.ambiguous or feed.agent.confirm:
+    if not (pairing and pairing.pane) or pairing.ambiguous or feed.agent.confirm:
         return None
     try:
-        pane = pairing.host.pane(pairing.pane.id) or pairing.pane
-        screen = Screen(pairing.host.read(pane.id), pane.title)
+        pane = pairing.pane.host.pane(pairing.pane.id) or pairing.pane
+        screen = Screen(pane.host.read(pane.id), pane.title)
     except PaneError:
         return None
     with environment_of(pairing.process):

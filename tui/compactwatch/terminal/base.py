@@ -4,15 +4,16 @@ import os
 import re
 import termios
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+from compactwatch.errors import NotSent
 
 # Any of these could end the paste early or act as a key. A lone surrogate has no bytes to send.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-class PaneError(Exception):
+class PaneError(NotSent):
     """A pane host could not do what was asked. The message is one line for the operator."""
 
 
@@ -20,6 +21,7 @@ class PaneError(Exception):
 class Pane:
     """One pane, as it was when its host was asked."""
 
+    host: "PaneHost"
     id: str
     pid: int | None  # the pane's root process
     command: str  # name of the foreground program, "" if unknown
@@ -37,10 +39,7 @@ class PaneHost(ABC):
     """
 
     name: str
-
-    def __init__(self, environ: Mapping[str, str], own_pane: str | None) -> None:
-        self._environ = dict(environ)
-        self.own_pane = own_pane or None
+    own_pane: str | None  # the one that we run in
 
     def panes(self) -> list[Pane]:
         """Every pane but our own, nearby ones first."""

@@ -10,7 +10,7 @@ import psutil
 
 from .base import Pane, PaneError, PaneHost
 from .kitty import Kitty
-from .process_tree import ask, lineage
+from .processes import ask, lineage
 from .relay.host import Relays
 from .tmux import Tmux
 
@@ -28,7 +28,7 @@ def detect(environ: Mapping[str, str] = os.environ) -> PaneHost | None:
 def for_pane(id: str, environ: Mapping[str, str] = os.environ) -> PaneHost | None:
     """The host in which to look up a pane that the user named: a relay, ours, or tmux's default server."""
     host = detect(environ)
-    if (relays := Relays(environ, host)).pane(id):
+    if (relays := Relays(host)).pane(id):
         return relays
     # kitty's panes are bare numbers, so any other name is tmux's.
     if host and (isinstance(host, Tmux) or id.strip().isdigit()):
@@ -36,35 +36,28 @@ def for_pane(id: str, environ: Mapping[str, str] = os.environ) -> PaneHost | Non
     return Tmux(environ) if shutil.which("tmux", path=environ.get("PATH")) else host
 
 
-def named_pane(id: str) -> tuple[PaneHost, Pane] | None:
+def named_pane(id: str) -> Pane | None:
     """The pane, or the relay that runs in it. Raises PaneError."""
     host = for_pane(id)
-    if not host or not (pane := host.pane(id)):
-        return None
-    relays = Relays(os.environ, host)
-    inner = None if pane.relayed else _relay_in(pane, relays.panes())
-    return (relays, inner) if inner else (host, pane)
+    pane = host.pane(id) if host else None
+    return _or_its_relay(pane, Relays(host).panes()) if pane and not pane.relayed else pane
 
 
-def other_panes() -> list[tuple[PaneHost, Pane]]:
+def other_panes() -> list[Pane]:
     """The panes of our multiplexer, if it answers, nearby ones first; then the relays in other terminals."""
     host, outer = detect(), []
     with suppress(PaneError):
         outer = host.panes() if host else []
-    relays = Relays(os.environ, host)
-    wrapped = relays.panes()
-    found: list[tuple[PaneHost, Pane]] = []
-    if host:
-        found = [(relays, inner) if (inner := _relay_in(pane, wrapped)) else (host, pane) for pane in outer]
-    roots = {pane.pid for pane in outer}
-    return found + [(relays, pane) for pane in wrapped if roots.isdisjoint(lineage(pane.pid))]
+    relays, roots = Relays(host).panes(), {pane.pid for pane in outer}
+    elsewhere = [each for each in relays if roots.isdisjoint(lineage(each.pid))]
+    return [_or_its_relay(pane, relays) for pane in outer] + elsewhere
 
 
-def _relay_in(pane: Pane, relays: list[Pane]) -> Pane | None:
+def _or_its_relay(pane: Pane, relays: list[Pane]) -> Pane:
     """A relay replaces its pane, since only the relay sees the user's keys and the agent's terminal."""
     inner = (each for each in relays if not each.closed_to_keys and pane.pid in lineage(each.pid))
     relay = None if pane.closed_to_keys else next(inner, None)
-    return replace(relay, nearby=pane.nearby) if relay else None
+    return replace(relay, nearby=pane.nearby) if relay else pane
 
 
 def _directly_in_kitty(environ: Mapping[str, str]) -> bool:
@@ -73,9 +66,7 @@ def _directly_in_kitty(environ: Mapping[str, str]) -> bool:
     if not (environ.get("KITTY_WINDOW_ID") and environ.get("KITTY_LISTEN_ON", "").startswith("unix:")):
         return False
     others = {name: environ[name] for name in _MULTIPLEXERS if environ.get(name)}
-    return not others or others.items() <= _kittys_environ(environ.get("KITTY_PID", "")).items()
-
-
-def _kittys_environ(pid: str) -> dict[str, str]:
-    """The variables that kitty inherited. A multiplexer named there runs outside kitty."""
-    return (ask(int(pid), psutil.Process.environ) if pid.isdecimal() else None) or {}
+    pid = environ.get("KITTY_PID", "")
+    # A multiplexer whose variables kitty itself has inherited runs outside kitty.
+    inherited = ask(int(pid), psutil.Process.environ) if others and pid.isdecimal() else None
+    return others.items() <= (inherited or {}).items()

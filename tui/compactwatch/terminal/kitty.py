@@ -44,14 +44,11 @@ class Kitty(PaneHost):
     name = "kitty"
 
     def __init__(self, environ: Mapping[str, str]) -> None:
-        super().__init__(environ, environ.get("KITTY_WINDOW_ID"))
+        self._environ = dict(environ)
+        self.own_pane = environ["KITTY_WINDOW_ID"]
 
     def _list(self) -> list[Pane]:
-        panes = []
-        for tab in self._tabs():
-            nearby = any(str(window.id) == self.own_pane for window in tab.windows)
-            panes += [_to_pane(window, nearby) for window in tab.windows]
-        return panes
+        return [self._to_pane(window, tab) for tab in self._tabs() for window in tab.windows]
 
     def _read(self, id: str) -> str:
         # The extent "screen" follows the user's scrolling, and could show an old prompt in place of a dialog.
@@ -91,18 +88,18 @@ class Kitty(PaneHost):
     def _kitty(self, *args: str, stdin: bytes = b"") -> str:
         return run(["kitty", "@", "--to", self._environ["KITTY_LISTEN_ON"], *args], self._environ, stdin)
 
-
-def _to_pane(window: _Window, nearby: bool) -> Pane:
-    program = _leader(window.foreground_processes)
-    return Pane(
-        id=str(window.id),
-        pid=window.pid,
-        command=program_name(program.cmdline if program else None),
-        cwd=(program and program.cwd) or window.cwd or None,
-        title=window.title,
-        closed_to_keys=program is None,
-        nearby=nearby,
-    )
+    def _to_pane(self, window: _Window, tab: _Tab) -> Pane:
+        program = _leader(window.foreground_processes)
+        return Pane(
+            host=self,
+            id=str(window.id),
+            pid=window.pid,
+            command=program_name(program.cmdline if program else None),
+            cwd=(program and program.cwd) or window.cwd or None,
+            title=window.title,
+            closed_to_keys=program is None,
+            nearby=any(str(each.id) == self.own_pane for each in tab.windows),
+        )
 
 
 def _leader(group: list[_Process]) -> _Process | None:

@@ -17,8 +17,9 @@ from multiprocessing.connection import Connection
 
 from . import foreground, handover
 from .base import PaneError
-from .command import TIMEOUT, complaint_in, run
+from .command import TIMEOUT, complaint_in
 from .foreground import Program, forwarding_signals, has_terminal
+from .tmux import Tmux
 
 MONITOR_COLUMNS = 50
 _OTHER_PANE = "other pane: click it, or press #{s/C-/Ctrl-/:prefix} then o"
@@ -71,11 +72,10 @@ def side_by_side(
 
 def _own_pane() -> str | None:
     """None also for a terminal that only inherited tmux's variables, such as an editor's."""
-    pane = os.environ.get("TMUX_PANE")
-    if pane and os.environ.get("TMUX"):
-        with contextlib.suppress(PaneError):
-            if _ask(pane, "pane_tty") == os.ttyname(0):
-                return pane
+    tmux = Tmux(os.environ)
+    with contextlib.suppress(PaneError):
+        if tmux.own_pane and tmux.ask(tmux.own_pane, "#{pane_tty}") == os.ttyname(0):
+            return tmux.own_pane
     return None
 
 
@@ -90,27 +90,28 @@ def _run_here(pane: str, agent: Program, monitor: Program) -> int:
 
 @contextlib.contextmanager
 def _monitor_beside(agent_pane: str, monitor: Program) -> Iterator[None]:
-    columns = min(MONITOR_COLUMNS, int(_ask(agent_pane, "pane_width")) // 2)
+    tmux = Tmux(os.environ)
+    columns = min(MONITOR_COLUMNS, int(tmux.ask(agent_pane, "#{pane_width}")) // 2)
     opening = ("split-window", "-h", "-d", "-l", str(columns), "-t", agent_pane)
     with contextlib.ExitStack() as cleanup:
         with handover.Handover() as offer:
-            opened = _tmux(*opening, "-P", "-F", "#{pane_id} #{pane_pid}", *offer.command(_monitor_main))
+            opened = tmux.run(*opening, "-P", "-F", "#{pane_id} #{pane_pid}", *offer.command(_monitor_main))
             pane, pid = opened.split()[:2]
-            cleanup.callback(_close, pane, pid)
+            cleanup.callback(_close, tmux, pane, pid)
             # A monitor that fails leaves its message on show. tmux before 3.2 can't do that.
             with contextlib.suppress(PaneError):
-                _tmux("set-option", "-p", "-t", pane, "remain-on-exit", "failed")
+                tmux.run("set-option", "-p", "-t", pane, "remain-on-exit", "failed")
             with offer.accept()[0] as line:
                 handover.send(line, monitor)
         yield
 
 
-def _close(pane: str, pid: str) -> None:
+def _close(tmux: Tmux, pane: str, pid: str) -> None:
     # An agent whose pane was closed can end before the hangup reaches us.
     with foreground.holding_back(signal.SIGHUP), contextlib.suppress(PaneError):
         # By now the id may be another program's: after `respawn-pane`, or on a server that was started anew.
-        if _ask(pane, "pane_pid") == pid:
-            _tmux("kill-pane", "-t", pane)
+        if tmux.ask(pane, "#{pane_pid}") == pid:
+            tmux.run("kill-pane", "-t", pane)
 
 
 def _run_in_new_session(
@@ -169,8 +170,7 @@ def _read_ending(line: Connection) -> _Ending | PaneError:
 
 def _is_open(pane: str) -> bool:
     with contextlib.suppress(PaneError):
-        listed = run(["tmux", "list-panes", "-a", "-F", "#{pane_id}"], _outside_tmux(os.environ))
-        return pane in listed.split()
+        return Tmux(_outside_tmux(os.environ)).pane(pane) is not None
     return False
 
 
@@ -181,23 +181,23 @@ def _outside_tmux(environ: Mapping[str, str]) -> dict[str, str]:
 def _agent_main(address: str) -> None:
     """Runs in the first pane of a new session."""
     line, (agent, monitor) = handover.receive(address)
-    pane = os.environ["TMUX_PANE"]
+    tmux, pane = Tmux(os.environ), os.environ["TMUX_PANE"]
     with contextlib.suppress(PaneError):
-        print(_tmux("display-message", "-p", "-t", pane, f"To reach the {_OTHER_PANE}."), end="", flush=True)
+        print(tmux.ask(pane, f"To reach the {_OTHER_PANE}."), flush=True)
     ending: _Ending | PaneError
     # A closed pane's hangup can arrive after the agent has gone, and must not cost the caller its status.
     with forwarding_signals(lambda _: None):
         try:
-            ending = _Ending(_run_here(pane, agent, monitor), _last_screen(pane))
+            ending = _Ending(_run_here(pane, agent, monitor), _last_screen(tmux, pane))
         except PaneError as error:
             ending = error
         with contextlib.suppress(OSError):  # after a detach nobody listens
             line.send(ending)
 
 
-def _last_screen(pane: str) -> str:
+def _last_screen(tmux: Tmux, pane: str) -> str:
     try:
-        screen = _tmux("capture-pane", "-p", "-J", "-t", pane)
+        screen = tmux.run("capture-pane", "-p", "-J", "-t", pane)
     except PaneError:
         return ""
     return "\n".join(row.rstrip() for row in screen.split("\n")).strip("\n")
@@ -211,11 +211,3 @@ def _monitor_main(address: str) -> None:
         foreground.become(monitor)
     except PaneError as error:
         sys.exit(str(error))
-
-
-def _ask(pane: str, variable: str) -> str:
-    return _tmux("display-message", "-p", "-t", pane, f"#{{{variable}}}").strip()
-
-
-def _tmux(*args: str) -> str:
-    return run(["tmux", "-u", *args], os.environ)

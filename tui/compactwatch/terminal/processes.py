@@ -1,15 +1,20 @@
-"""Which processes are agents, and what can be read of them."""
+"""Which processes are agents, and what can be read of them. Any question may go unanswered."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeVar
 
 import psutil
 
 from compactwatch import agents
 from compactwatch.agents.base import Agent, Process
 
-from .process_tree import STOPPED, ask
+T = TypeVar("T")
+# The last two are psutil's on macOS, for a process that is starting or ending.
+UNREADABLE = (psutil.Error, OSError, SystemError, RuntimeError)
+STOPPED = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,23 @@ class _Environ(dict[str, str]):
 
     def __repr__(self) -> str:
         return f"<{len(self)} variables>"
+
+
+def ask(pid: int, question: Callable[[psutil.Process], T]) -> T | None:
+    """None if the process has gone, or won't tell."""
+    try:
+        return question(psutil.Process(pid))
+    except UNREADABLE:
+        return None
+
+
+def lineage(pid: int | None) -> list[int]:
+    """The process, its parent, and so on up."""
+    pids: list[int] = []
+    while pid and pid not in pids:
+        pids.append(pid)
+        pid = ask(pid, psutil.Process.ppid)
+    return pids
 
 
 def running_in(pid: int | None) -> RunningAgent | None:

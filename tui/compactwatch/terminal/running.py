@@ -15,10 +15,9 @@ from compactwatch.errors import InputError
 from compactwatch.session import discovery
 from compactwatch.session.feed import Feed
 
-from .base import Pane, PaneError, PaneHost
+from .base import Pane, PaneError
 from .detection import named_pane, other_panes
-from .process_tree import STOPPED, UNREADABLE, ask, lineage
-from .processes import agent_of, examine, folder_of, with_files
+from .processes import STOPPED, UNREADABLE, agent_of, ask, examine, folder_of, lineage, with_files
 
 _YOUNG = 3.0  # seconds for which a new process is looked at again, since it may yet turn into an agent
 _SWEEP = 30.0  # seconds between looks at every process and pane
@@ -38,7 +37,6 @@ class Pairing:
     ambiguous: bool = False  # the session may be that of another launch of this agent in the same folder
     suspended: bool = False
     here: bool = False  # the agent works in our folder
-    host: PaneHost | None = None
     pane: Pane | None = None
 
     @property
@@ -56,7 +54,7 @@ class RunningAgents:
         self._found: dict[int, tuple[Agent, Process]] = {}
         self._lineages: dict[int, list[int]] = {}
         self._launches: dict[int, _Launch] = {}
-        self._panes: dict[int | None, tuple[PaneHost, Pane]] = {}
+        self._panes: dict[int | None, Pane] = {}
         self._sweep_at = 0.0
 
     def poll(self) -> list[Pairing]:
@@ -98,22 +96,22 @@ class RunningAgents:
             root = [each for each in lineages[pid] if self._alike(each, pid)][-1]
             members.setdefault(root, []).append(pid)
         if members and (sweep or not members.keys() <= self._launches.keys()):
-            self._panes = {pane.pid: (host, pane) for host, pane in self._list_panes()}
+            self._panes = {pane.pid: pane for pane in self._list_panes()}
         known, self._launches = self._launches, {}
         for root, pids in members.items():
             agent, process = self._found[root]
-            host, pane = self._pane_of(pids, lineages[pids[-1]])
+            pane = self._pane_of(pids, lineages[pids[-1]])
             if pane or self._is_ours(process):
                 launch = self._launches[root] = known.get(root) or _Launch(Pairing(root, agent, process))
                 launch.processes = [self._found[pid][1] for pid in pids]
-                launch.pairing = replace(launch.pairing, host=host, pane=pane)
+                launch.pairing = replace(launch.pairing, pane=pane)
 
     def _alike(self, one: int, other: int) -> bool:
         if one not in self._found or self._found[one][0] is not self._found[other][0]:
             return False
         return len({self._found[pid][1].environ.get("HOME") for pid in (one, other)} - {None}) < 2
 
-    def _list_panes(self) -> list[tuple[PaneHost, Pane]]:
+    def _list_panes(self) -> list[Pane]:
         if not self._named:
             return other_panes()
         with suppress(PaneError):
@@ -121,13 +119,13 @@ class RunningAgents:
                 return [named]
         return []
 
-    def _pane_of(self, members: list[int], upwards: list[int]) -> tuple[PaneHost, Pane] | tuple[None, None]:
+    def _pane_of(self, members: list[int], upwards: list[int]) -> Pane | None:
         for pid in upwards:
             if pid in self._found and pid not in members:
                 break  # another agent started this one, and owns the pane's prompt
             if pid in self._panes:
                 return self._panes[pid]
-        return None, None
+        return None
 
     def _is_ours(self, process: Process) -> bool:
         if process.cwd and process.cwd == self._cwd:

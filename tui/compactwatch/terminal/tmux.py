@@ -35,72 +35,88 @@ class Tmux(PaneHost):
     name = "tmux"
 
     def __init__(self, environ: Mapping[str, str]) -> None:
-        super().__init__(environ, environ.get("TMUX_PANE") if environ.get("TMUX") else None)
+        self._environ = dict(environ)
+        self.own_pane = environ.get("TMUX_PANE") if environ.get("TMUX") else None
 
     def pane(self, id: str) -> Pane | None:
         # Matched here, because tmux takes prefixes and patterns, and so finds panes that nobody named.
-        rows = self._rows()
-        own = self._own_row(rows)
+        rows, own = self._rows()
         named = {row.pane_id: row for row in rows if id.strip() in _spellings(row, own)}
-        return _to_pane(named.popitem()[1], own) if len(named) == 1 else None
+        return self._to_pane(named.popitem()[1], own) if len(named) == 1 else None
+
+    def run(self, *args: str, stdin: bytes = b"") -> str:
+        # -u: in the C locale tmux would print "_" for everything but ASCII.
+        return run(["tmux", "-u", *args], self._environ, stdin)
+
+    def ask(self, id: str, template: str) -> str:
+        """The template, with the pane's format variables filled in."""
+        return self.run("display-message", "-p", "-t", id, template).strip()
 
     def copy(self, text: str) -> bool:
         try:
-            self._tmux("load-buffer", "-w", "-", stdin=text.encode("utf-8", "replace"))
+            self.run("load-buffer", "-w", "-", stdin=text.encode("utf-8", "replace"))
         except PaneError:
             return False
         return True
 
     def _list(self) -> list[Pane]:
-        rows = self._rows()
-        own = self._own_row(rows)
+        rows, own = self._rows()
         # A window that is linked into several sessions is listed once for each.
-        return list({row.pane_id: _to_pane(row, own) for row in rows}.values())
+        return list({row.pane_id: self._to_pane(row, own) for row in rows}.values())
 
     def _read(self, id: str) -> str:
-        return self._tmux("capture-pane", "-p", "-e", "-t", id)
+        return self.run("capture-pane", "-p", "-e", "-t", id)
 
     def _paste(self, pane: Pane, text: bytes) -> None:
         buffer = f"compactwatch-{secrets.token_hex(8)}"
-        self._tmux("load-buffer", "-b", buffer, "-", stdin=text)
+        self.run("load-buffer", "-b", buffer, "-", stdin=text)
         try:
             # Without -r every newline would become a carriage return, which is the Enter key.
-            self._tmux("paste-buffer", "-p", "-r", "-d", "-b", buffer, "-t", pane.id)
+            self.run("paste-buffer", "-p", "-r", "-d", "-b", buffer, "-t", pane.id)
         except PaneError:
             with contextlib.suppress(PaneError):
-                self._tmux("delete-buffer", "-b", buffer)
+                self.run("delete-buffer", "-b", buffer)
             raise
 
     def _enter(self, id: str) -> None:
-        self._tmux("send-keys", "-t", id, "Enter")
+        self.run("send-keys", "-t", id, "Enter")
 
     def _focus(self, id: str) -> None:
-        rows = self._rows()
-        own, sessions = self._own_row(rows), [row.session_name for row in rows if row.pane_id == id]
+        rows, own = self._rows()
+        sessions = [row.session_name for row in rows if row.pane_id == id]
         if own and own.session_name not in sessions:
-            self._tmux("switch-client", "-t", id)
+            self.run("switch-client", "-t", id)
         # A window may be in several sessions, and ours is the one that the user sees.
         session = f"={own.session_name}:" if own and own.session_name in sessions else ""
         window = next(row.window_id for row in rows if row.pane_id == id)
-        self._tmux("select-window", "-t", session + window, ";", "select-pane", "-t", id)
+        self.run("select-window", "-t", session + window, ";", "select-pane", "-t", id)
 
     def _terminal(self, pane: Pane) -> str:
-        return self._tmux("display-message", "-p", "-t", pane.id, "#{pane_tty}").strip()
+        return self.ask(pane.id, "#{pane_tty}")
 
-    def _rows(self) -> list[_Row]:
+    def _rows(self) -> tuple[list[_Row], _Row | None]:
+        """Those of all panes, and that of our own."""
         # Titles and paths can hold any character, so the separators are ones that they can't foresee.
         token = secrets.token_hex(8)
         between, end = f"<{token}>", f"</{token}>"
         layout = between.join(f"#{{{field.name}}}" for field in fields(_Row)) + end
-        lines = self._tmux("list-panes", "-a", "-F", layout).split(end + "\n")[:-1]
-        return [_Row(*line.split(between)) for line in lines]
+        lines = self.run("list-panes", "-a", "-F", layout).split(end + "\n")[:-1]
+        rows = [_Row(*line.split(between)) for line in lines]
+        return rows, next((row for row in rows if row.pane_id == self.own_pane), None)
 
-    def _own_row(self, rows: list[_Row]) -> _Row | None:
-        return next((row for row in rows if row.pane_id == self.own_pane), None)
-
-    def _tmux(self, *args: str, stdin: bytes = b"") -> str:
-        # -u: in the C locale tmux would print "_" for everything but ASCII.
-        return run(["tmux", "-u", *args], self._environ, stdin)
+    def _to_pane(self, row: _Row, own: _Row | None) -> Pane:
+        dead = row.pane_dead == "1"
+        modes = {row.pane_in_mode, row.pane_synchronized, row.pane_input_off}
+        return Pane(
+            host=self,
+            id=row.pane_id,
+            pid=None if dead else int(row.pane_pid),
+            command="" if dead else row.pane_current_command,
+            cwd=row.pane_current_path or None,
+            title=row.pane_title,
+            closed_to_keys=dead or not modes <= {"", "0"},  # pane_in_mode counts stacked modes
+            nearby=own is not None and own.window_id == row.window_id,
+        )
 
 
 def _spellings(row: _Row, own: _Row | None) -> set[str]:
@@ -118,18 +134,3 @@ def _spellings(row: _Row, own: _Row | None) -> set[str]:
     if row.pane_active == "1":
         spellings |= {window for window in windows if window and not window.isdigit()}
     return spellings
-
-
-def _to_pane(row: _Row, own: _Row | None) -> Pane:
-    dead = row.pane_dead == "1"
-    modes = (row.pane_in_mode, row.pane_synchronized, row.pane_input_off)
-    return Pane(
-        id=row.pane_id,
-        pid=None if dead else int(row.pane_pid),
-        command="" if dead else row.pane_current_command,
-        cwd=row.pane_current_path or None,
-        title=row.pane_title,
-        closed_to_keys=dead
-        or any(mode not in ("", "0") for mode in modes),  # pane_in_mode counts stacked modes
-        nearby=own is not None and own.window_id == row.window_id,
-    )

@@ -6,12 +6,11 @@ from collections.abc import Callable
 from typing import Protocol, TypeVar
 
 from compactwatch.audit.session_audit import SessionAudit
-from compactwatch.errors import InputError
+from compactwatch.errors import InputError, NotSent
 from compactwatch.events import Kind
 from compactwatch.monitor.sending.orders import Order, Route, order_for
 from compactwatch.monitor.sending.progress import Progress
 from compactwatch.session.feed import Feed
-from compactwatch.terminal.destination import NotSent
 from compactwatch.text import one_line
 
 T = TypeVar("T")

@@ -5,9 +5,10 @@ import time
 
 from compactwatch.agents.base import Agent, Located, Process, environment_of, same_session
 from compactwatch.agents.screen import PaneState, Screen
+from compactwatch.errors import NotSent
 from compactwatch.monitor.sending.orders import Route
-from compactwatch.terminal.base import Pane, PaneError
-from compactwatch.terminal.destination import Destination, NotSent, is_shell
+from compactwatch.terminal.base import Pane
+from compactwatch.terminal.destination import Destination, is_shell
 from compactwatch.terminal.processes import running_in
 
 _SETTLE = 0.25  # seconds; agents merge pastes that come closer together than this
@@ -31,7 +32,7 @@ class PromptWriter(Route):
         pane = destination.pane
         self.name = f"pane {pane.id} ({pane.command})" if pane.command else f"pane {pane.id}"
         self.needs_consent = agent.confirm or not destination.known
-        self._host, self._pane = destination.host, pane.id
+        self._host, self._pane = pane.host, pane.id
         self._agent = agent
         self._located = located
         self.screen = Screen("")  # as it was last read
@@ -48,17 +49,13 @@ class PromptWriter(Route):
 
     def send(self, parts: list[str]) -> None:
         """Each part is a paste of its own: a command and its instructions in one become a prompt."""
-        host, pane = self._host, self._pane
-        try:
-            if not self.ready():
-                raise NotSent("the agent has just become busy")
-            before = self.screen
-            for done, part in enumerate(parts, 1):
-                host.paste(pane, part)
-                self._read_back(parts[:done], before)
-            host.enter(pane)
-        except PaneError as error:
-            raise NotSent(str(error)) from None
+        if not self.ready():
+            raise NotSent("the agent has just become busy")
+        before = self.screen
+        for done, part in enumerate(parts, 1):
+            self._host.paste(self._pane, part)
+            self._read_back(parts[:done], before)
+        self._host.enter(self._pane)
 
     def _read_back(self, parts: list[str], before: Screen) -> None:
         deadline, why = time.monotonic() + _READ_BACK, "the pasted text did not show in the prompt"
@@ -78,13 +75,10 @@ class PromptWriter(Route):
 
     def _state(self) -> PaneState:
         host, id = self._host, self._pane
-        try:
-            pane = host.pane(id)
-            if pane is None:
-                raise NotSent(f"pane {id} is gone")
-            self.screen = Screen(host.read(id), pane.title)
-        except PaneError as error:
-            raise NotSent(str(error)) from None
+        pane = host.pane(id)
+        if pane is None:
+            raise NotSent(f"pane {id} is gone")
+        self.screen = Screen(host.read(id), pane.title)
         if id == host.own_pane:
             raise NotSent(f"pane {id} is compactwatch's own")
         if pane.closed_to_keys:

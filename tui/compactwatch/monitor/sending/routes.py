@@ -5,11 +5,11 @@ import subprocess
 from pathlib import Path
 
 from compactwatch.agents.base import Agent, Located
-from compactwatch.errors import InputError
+from compactwatch.errors import InputError, NotSent
 from compactwatch.events import Facts
 from compactwatch.monitor.sending.orders import Route
 from compactwatch.monitor.sending.prompt_writer import PromptWriter
-from compactwatch.terminal.destination import NotSent, destination_for
+from compactwatch.terminal.destination import destination_for
 from compactwatch.text import one_line
 
 _TIMEOUT = 600

@@ -12,7 +12,7 @@ from compactwatch.audit.recap.handoff import exchange, handoff
 from compactwatch.audit.session_audit import SessionAudit
 from compactwatch.audit.verdicts import harmed
 from compactwatch.config.settings import Settings
-from compactwatch.errors import InputError
+from compactwatch.errors import InputError, NotSent
 from compactwatch.monitor.sending.autopilot import Autopilot, Plan, Task
 from compactwatch.monitor.sending.delivery import Delivery, check_readable
 from compactwatch.monitor.sending.orders import Order, OrderKind, Route, order_for
@@ -29,7 +29,6 @@ from compactwatch.monitor.sending.routes import route_to
 from compactwatch.monitor.snapshot import Snapshot
 from compactwatch.monitor.target import Target
 from compactwatch.session.feed import Feed
-from compactwatch.terminal.destination import NotSent
 
 T = TypeVar("T")
 Router = Callable[[Feed, Order], Route | None]

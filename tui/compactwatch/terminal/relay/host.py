@@ -5,7 +5,6 @@ import os
 import re
 import socket
 import time
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +12,7 @@ import psutil
 
 from compactwatch.config.sockets import socket_address, socket_folder
 from compactwatch.terminal.base import Pane, PaneError, PaneHost, program_name
-from compactwatch.terminal.process_tree import STOPPED, ask, lineage
+from compactwatch.terminal.processes import STOPPED, ask, lineage
 
 from . import SOCKET_PREFIX, socket_path
 
@@ -28,20 +27,37 @@ class Relays(PaneHost):
 
     name = "compactwatch wrap"
 
-    def __init__(self, environ: Mapping[str, str], multiplexer: PaneHost | None) -> None:
+    def __init__(self, multiplexer: PaneHost | None) -> None:
         relays = _pids()
         around_us = [pid for pid in lineage(os.getpid()) if pid in relays] if relays else []
-        super().__init__(environ, f"wrap:{around_us[0]}" if around_us else None)
+        self.own_pane = f"wrap:{around_us[0]}" if around_us else None
         self._multiplexer = multiplexer
         self._presses_at_read: dict[str, int] = {}
         self._presses_at_paste: dict[str, int] = {}
 
     def pane(self, id: str) -> Pane | None:
         named = re.fullmatch(r"wrap:([1-9][0-9]{0,8})", id.strip())
-        return _describe(int(named[1])) if named and int(named[1]) in _pids() else None
+        return self._describe(int(named[1])) if named and int(named[1]) in _pids() else None
 
     def _list(self) -> list[Pane]:
-        return [pane for pid in _pids() if (pane := _describe(pid))]
+        return [pane for pid in _pids() if (pane := self._describe(pid))]
+
+    def _describe(self, pid: int) -> Pane | None:
+        status = ask(pid, psutil.Process.status)
+        if status is None:
+            with suppress(OSError):
+                if not psutil.pid_exists(pid):
+                    socket_path(pid).unlink()  # the relay was killed
+            return None
+        if status in STOPPED:  # a stopped relay can't answer
+            return Pane(self, f"wrap:{pid}", pid, "", None, "", closed_to_keys=True, relayed=True)
+        try:
+            reply = _request(pid, do="describe")
+        except PaneError:
+            return None
+        command = program_name(ask(reply["job"], psutil.Process.cmdline))
+        cwd = ask(reply["job"], psutil.Process.cwd)
+        return Pane(self, f"wrap:{pid}", pid, command, cwd, reply["title"], relayed=True)
 
     def _read(self, id: str) -> str:
         reply = _request(_pid_of(id), do="read")
@@ -80,24 +96,6 @@ def _pids() -> list[int]:
         names = (re.fullmatch(f"{SOCKET_PREFIX}([0-9]+)", each) for each in os.listdir(socket_folder()))
         return sorted(int(each[1]) for each in names if each)
     return []
-
-
-def _describe(pid: int) -> Pane | None:
-    status = ask(pid, psutil.Process.status)
-    if status is None:
-        with suppress(OSError):
-            if not psutil.pid_exists(pid):
-                socket_path(pid).unlink()  # the relay was killed
-        return None
-    if status in STOPPED:  # a stopped relay can't answer
-        return Pane(f"wrap:{pid}", pid, "", None, "", closed_to_keys=True, relayed=True)
-    try:
-        reply = _request(pid, do="describe")
-    except PaneError:
-        return None
-    command = program_name(ask(reply["job"], psutil.Process.cmdline))
-    cwd = ask(reply["job"], psutil.Process.cwd)
-    return Pane(f"wrap:{pid}", pid, command, cwd, reply["title"], relayed=True)
 
 
 def _request(pid: int, **request: object) -> dict[str, Any]:

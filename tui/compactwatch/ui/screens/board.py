@@ -78,9 +78,9 @@ class BoardScreen(Page):
     async def action_terminal(self) -> None:
         pairing = self.session.target.pairing
         try:
-            if not (pairing and pairing.host and pairing.pane):
+            if not (pairing and pairing.pane):
                 raise PaneError("no pane is known to run this session")
-            await asyncio.to_thread(pairing.host.focus, pairing.pane.id)
+            await asyncio.to_thread(pairing.pane.host.focus, pairing.pane.id)
         except PaneError as error:
             self.say(str(error), styles.WARN)
 
