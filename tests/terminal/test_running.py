@@ -201,7 +201,7 @@ def test_a_process_whose_files_folder_and_variables_cannot_be_read_still_pairs(w
             psutil.Process(pid).open_files()
         (found,) = (each for each in RunningAgents().poll() if each.pid == pid)
         assert (found.located.path, found.here, found.ambiguous) == (path, True, False)
-        assert running_in(terminal.process.pid).agent.name == "gemini"
+        assert running_in(terminal.process.pid)[0].name == "gemini"
         os.chdir("/")
         assert [each.pid for each in RunningAgents().poll()] == [pid]
         os.environ["HOME"] = "/nonexistent/home"

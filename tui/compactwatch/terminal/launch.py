@@ -11,7 +11,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
@@ -82,28 +82,25 @@ def _own_pane() -> str | None:
 def _run_here(pane: str, agent: Program, monitor: Program) -> int:
     with contextlib.ExitStack() as cleanup:
         try:
-            cleanup.enter_context(_monitor_beside(pane, monitor))
+            _open_monitor(pane, monitor, cleanup)
         except PaneError as error:
             raise NotOpened(str(error)) from None
         return foreground.shell_status(foreground.run_in_foreground(agent))
 
 
-@contextlib.contextmanager
-def _monitor_beside(agent_pane: str, monitor: Program) -> Iterator[None]:
+def _open_monitor(agent_pane: str, monitor: Program, cleanup: contextlib.ExitStack) -> None:
     tmux = Tmux(os.environ)
     columns = min(MONITOR_COLUMNS, int(tmux.ask(agent_pane, "#{pane_width}")) // 2)
     opening = ("split-window", "-h", "-d", "-l", str(columns), "-t", agent_pane)
-    with contextlib.ExitStack() as cleanup:
-        with handover.Handover() as offer:
-            opened = tmux.run(*opening, "-P", "-F", "#{pane_id} #{pane_pid}", *offer.command(_monitor_main))
-            pane, pid = opened.split()[:2]
-            cleanup.callback(_close, tmux, pane, pid)
-            # A monitor that fails leaves its message on show. tmux before 3.2 can't do that.
-            with contextlib.suppress(PaneError):
-                tmux.run("set-option", "-p", "-t", pane, "remain-on-exit", "failed")
-            with offer.accept()[0] as line:
-                handover.send(line, monitor)
-        yield
+    with handover.Handover() as offer:
+        opened = tmux.run(*opening, "-P", "-F", "#{pane_id} #{pane_pid}", *offer.command(_monitor_main))
+        pane, pid = opened.split()[:2]
+        cleanup.callback(_close, tmux, pane, pid)
+        # A monitor that fails leaves its message on show. tmux before 3.2 can't do that.
+        with contextlib.suppress(PaneError):
+            tmux.run("set-option", "-p", "-t", pane, "remain-on-exit", "failed")
+        with offer.accept()[0] as line:
+            handover.send(line, monitor)
 
 
 def _close(tmux: Tmux, pane: str, pid: str) -> None:
@@ -120,7 +117,13 @@ def _run_in_new_session(
     session = f"compactwatch-{secrets.token_hex(3)}"
     with contextlib.ExitStack() as cleanup:
         with handover.Handover() as offer:
-            client = cleanup.enter_context(_attached(session, offer.command(_agent_main), environ))
+            argv = ["tmux", "new-session", "-s", session, "-n", "agent", *offer.command(_agent_main)]
+            for option in _SESSION_OPTIONS:
+                argv += [";", "set-option", "-q", *option]
+            client = subprocess.Popen(argv, env=_outside_tmux(environ), stderr=subprocess.PIPE)
+            cleanup.enter_context(client)
+            cleanup.enter_context(forwarding_signals(lambda _: client.terminate()))
+            cleanup.callback(client.terminate)
             try:
                 line, pane = offer.accept(lambda: client.poll() is None)
             except PaneError as error:
@@ -143,21 +146,6 @@ def _run_in_new_session(
     if ending.screen:
         print(ending.screen)
     return ending.status
-
-
-@contextlib.contextmanager
-def _attached(
-    session: str, command: list[str], environ: Mapping[str, str]
-) -> Iterator[subprocess.Popen[bytes]]:
-    argv = ["tmux", "new-session", "-s", session, "-n", "agent", *command]
-    for option in _SESSION_OPTIONS:
-        argv += [";", "set-option", "-q", *option]
-    client = subprocess.Popen(argv, env=_outside_tmux(environ), stderr=subprocess.PIPE)
-    with client, forwarding_signals(lambda _: client.terminate()):
-        try:
-            yield client
-        finally:
-            client.terminate()
 
 
 def _read_ending(line: Connection) -> _Ending | PaneError:

@@ -2,27 +2,19 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import TypeVar
 
 import psutil
 
 from compactwatch import agents
-from compactwatch.agents.base import Agent, Process
+from compactwatch.agents.base import Agent, Located, Process, environment_of
 
 T = TypeVar("T")
 # The last two are psutil's on macOS, for a process that is starting or ending.
 UNREADABLE = (psutil.Error, OSError, SystemError, RuntimeError)
 STOPPED = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
-
-
-@dataclass(frozen=True)
-class RunningAgent:
-    """One launch of an agent."""
-
-    agent: Agent
-    processes: list[Process]  # outermost first: a launcher may start the real program
 
 
 class _Environ(dict[str, str]):
@@ -49,8 +41,8 @@ def lineage(pid: int | None) -> list[int]:
     return pids
 
 
-def running_in(pid: int | None) -> RunningAgent | None:
-    """The outermost agent at or below a process. One that is suspended doesn't count."""
+def running_in(pid: int | None) -> tuple[Agent, list[Process]] | None:
+    """The outermost agent at or below a process, if not suspended, and its processes from the top."""
     if not pid:
         return None
     family = [pid, *(each.pid for each in ask(pid, lambda root: root.children(recursive=True)) or ())]
@@ -59,9 +51,17 @@ def running_in(pid: int | None) -> RunningAgent | None:
         for each in family
         if (agent := agent_of(each)) and ask(each, psutil.Process.status) not in STOPPED
     ]
-    examined = (examine(each) for agent, each in found if agent is found[0][0])
-    own = [with_files(process) for process in examined if process]
-    return RunningAgent(found[0][0], own) if own else None
+    own = [process for agent, each in found if agent is found[0][0] and (process := examine(each))]
+    return (found[0][0], own) if own else None
+
+
+def session_named(agent: Agent, processes: list[Process]) -> tuple[Process, Located] | None:
+    """The first process that names its session. Open files are read only if nothing cheaper tells."""
+    for process in chain(processes, map(_with_files, processes)):
+        with environment_of(process):
+            if located := agent.session_of(process):
+                return process, located
+    return None
 
 
 def agent_of(pid: int) -> Agent | None:
@@ -83,7 +83,7 @@ def examine(pid: int) -> Process | None:
     return Process(pid, tuple(argv), folder_of(pid), started, environ=environ)
 
 
-def with_files(process: Process) -> Process:
+def _with_files(process: Process) -> Process:
     files = ask(process.pid, psutil.Process.open_files) or ()
     return process._replace(files=tuple(each.path for each in files))
 

@@ -4,7 +4,6 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 
 import psutil
@@ -17,7 +16,7 @@ from compactwatch.session.feed import Feed
 
 from .base import Pane, PaneError
 from .detection import named_pane, other_panes
-from .processes import STOPPED, UNREADABLE, agent_of, ask, examine, folder_of, lineage, with_files
+from .processes import STOPPED, UNREADABLE, agent_of, ask, examine, folder_of, lineage, session_named
 
 _YOUNG = 3.0  # seconds for which a new process is looked at again, since it may yet turn into an agent
 _SWEEP = 30.0  # seconds between looks at every process and pane
@@ -157,7 +156,10 @@ class _Launch:
         started = time.thread_time()
         status = ask(self.pairing.pid, psutil.Process.status)
         self.ended = status == psutil.STATUS_ZOMBIE
-        pairing = self._named_by_process() or self._guessed(rivals, cwd)
+        if named := session_named(self.pairing.agent, self.processes):
+            pairing = replace(self.pairing, process=named[0], located=named[1], certain=True, ambiguous=False)
+        else:
+            pairing = self._guessed(rivals, cwd)
         here = bool(cwd) and pairing.process.cwd == cwd
         self.pairing = replace(pairing, suspended=status in STOPPED, here=here)
         pause = (time.thread_time() - started) * len(launches) / _WORK_SHARE if self._due else 0
@@ -168,16 +170,6 @@ class _Launch:
         """A rival is another launch of the same agent that may work in the same folder."""
         folders = {self.processes[0].cwd, other.processes[0].cwd}
         return not other.ended and other.pairing.agent is self.pairing.agent and len(folders - {None}) < 2
-
-    def _named_by_process(self) -> Pairing | None:
-        """Open files are read only if the agent has no cheaper way to tell."""
-        for process in chain(self.processes, map(with_files, self.processes)):
-            with environment_of(process):
-                if located := self.pairing.agent.session_of(process):
-                    return replace(
-                        self.pairing, process=process, located=located, certain=True, ambiguous=False
-                    )
-        return None
 
     def _guessed(self, rivals: list[Pairing], cwd: str | None) -> Pairing:
         """The folder's newest session since the agent started. While a rival runs, the last guess stays."""

@@ -9,7 +9,7 @@ from compactwatch.errors import NotSent
 from compactwatch.monitor.sending.orders import Route
 from compactwatch.terminal.base import Pane
 from compactwatch.terminal.destination import Destination, is_shell
-from compactwatch.terminal.processes import running_in
+from compactwatch.terminal.processes import running_in, session_named
 
 _SETTLE = 0.25  # seconds; agents merge pastes that come closer together than this
 _READ_BACK = 3.0
@@ -101,16 +101,13 @@ class PromptWriter(Route):
             if is_shell(pane):
                 raise NotSent(f"pane {pane.id} shows a shell, not the agent")
             return None
-        if running.agent is not self._agent and self._agent.programs:
-            raise NotSent(f"pane {pane.id} runs {running.agent.title}, not {self._agent.title}")
-        for process in running.processes:
-            with environment_of(process):
-                session = self._agent.session_of(process)
-            if session and not same_session(session, self._located):
-                raise NotSent(f"the agent in pane {pane.id} is in another session")
-            if session:
-                return process
-        return running.processes[-1]
+        agent, processes = running
+        if agent is not self._agent and self._agent.programs:
+            raise NotSent(f"pane {pane.id} runs {agent.title}, not {self._agent.title}")
+        process, session = session_named(self._agent, processes) or (processes[-1], None)
+        if session and not same_session(session, self._located):
+            raise NotSent(f"the agent in pane {pane.id} is in another session")
+        return process
 
 
 def _holds(draft: str, parts: list[str]) -> bool:
