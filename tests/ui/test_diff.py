@@ -79,5 +79,8 @@ async def test_from_140_columns_the_diff_follows_the_cursor(log, watching):
         await me.loses("BEFORE")
         await me.press("vertical_line")
         await me.sees("BEFORE")
+        await me.burst(*["vertical_line"] * 10)
+        await me.sees("compaction 1 of 2")
+        assert me.screen.count("BEFORE") == 1
         await me.pilot.resize_terminal(139, 40)
         await me.loses("BEFORE")

@@ -110,6 +110,12 @@ async def test_search_covers_the_whole_transcript(path, watching):
         await me.sees("not found")
 
 
+async def test_search_shows_its_match_after_letters_that_grow_in_lower_case(path, watching):
+    async with watching(append(path, *shell("ls", "İ" * 300 + " and then the needle"))) as me:
+        await me.press("slash", *"needle", "enter")
+        await me.sees("↳ …nd then the needle")
+
+
 async def test_a_change_of_theme_reaches_rows_that_were_already_drawn(path, watching):
     async with watching(append(path, user("hello"))) as me:
         y, line = next((y, line) for y, line in enumerate(me.screen.splitlines()) if "hello" in line)

@@ -1,6 +1,6 @@
 """What a diff is made of. The screen, the text report and Markdown draw these types and know no others."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -34,12 +34,12 @@ class Passage:
 class Later:
     """Passages that are read from the session when they are first drawn."""
 
-    def __init__(self, read: Callable[[], Iterable[Passage]]) -> None:
-        self._read = read
+    def __init__(self, unread: Iterator[Passage]) -> None:
+        self._unread = unread
 
     @cached_property
     def _passages(self) -> list[Passage]:
-        return list(self._read())
+        return list(self._unread)
 
     def __iter__(self) -> Iterator[Passage]:
         return iter(self._passages)

@@ -4,7 +4,6 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 
 from compactwatch.audit.turn import CODE_BLOCK, REPLIES, sentences_in
@@ -40,8 +39,8 @@ def _row(found: TurnFinding, after: After) -> Row:
     glyph, tone = phrases.TURN_SIGNS[found.state]
     return Row(
         Badge(found.state, glyph, tone),
-        Later(partial(_before, found, after)),
-        Later(partial(_after, found, after)),
+        Later(_before(found, after)),
+        Later(_after(found, after)),
         phrases.clock(found.turn.time) if found.turn else "",
         "long",
         entry=found.entry if found.turn else None,

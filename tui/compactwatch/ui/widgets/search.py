@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import Input
 
 from compactwatch.session.feed import Feed
-from compactwatch.text import one_line
+from compactwatch.text import lowered, one_line
 from compactwatch.ui.keys import key
 from compactwatch.ui.render import styles
 from compactwatch.ui.widgets.status import StatusLine
@@ -80,7 +80,7 @@ class Search(Input):
 
     def _search(self, feed: Feed, start: int, step: int) -> Iterator[tuple[int, Content] | float]:
         """Once round the entries: each that has the words, and now and then the share that is done."""
-        words, count, partners = self._words, self._transcript.count, feed.session.entries.partners
+        words, count, partners = lowered(self._words), self._transcript.count, feed.session.entries.partners
         forwards = chain(range(start, count), range(start))
         backwards = chain(range(start, -1, -1), range(count - 1, start, -1))
         for done, entry in enumerate(forwards if step > 0 else backwards, 1):
@@ -90,7 +90,7 @@ class Search(Input):
             if 0 <= partner < entry or (self._narrowed and self._transcript.is_seen(entry)):
                 continue
             for text in map(feed.text, (entry, partner) if partner >= 0 else (entry,)):
-                if (at := text.lower().find(words.lower())) >= 0:
+                if (at := lowered(text).find(words)) >= 0:
                     yield entry, _passage(text, at, len(words))
 
 
