@@ -90,6 +90,24 @@ def test_wrong_usage_gets_one_line_and_exit_2(run, words):
     assert (code, err.count("\n")) == (2, 1)
 
 
+def test_the_rules_option_may_name_a_pipe(run):
+    rule = "Never delete the invoices table."
+    reading, writing = os.pipe()
+    with open(writing, "w") as pipe:
+        pipe.write(f"- {rule}\n")
+    with open(reading):
+        _, out, _ = run("report", PLAIN, "--json", "--rules", f"/dev/fd/{reading}", "--rules", os.devnull)
+    assert [each["verdict"] for each in json.loads(out)["rules"] if each["text"] == rule] == ["lost"]
+
+
+def test_a_config_file_may_not_name_a_pipe(run, tmp_path, monkeypatch):
+    os.mkfifo(tmp_path / "rules.md")
+    (tmp_path / ".compactwatch.toml").write_text('rules = ["rules.md"]')
+    monkeypatch.chdir(tmp_path)
+    code, _, err = run("report", PLAIN)
+    assert code == 2 and "rules.md is no plain file" in err
+
+
 @pytest.mark.parametrize("form", [[], ["--json"], ["--markdown"]])
 def test_no_session_text_reaches_the_terminal_as_an_escape(path, run, form):
     nasty = "\x1b]0;title\x07\x1b[31m\x9b\u202e\udcb2"

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from compactwatch.text import clean
 
 _FIELDS = {key_name(field): field for field in KEYS}
 _STATEMENT = r"""(?m)^(?=[ \t]*+(?:\[|[\w."'-]++[ \t]*+=|[\w.-]++[ \t]*+:))"""  # its start, even if misspelt
+_read_pipe = cache(partial(read_text, may_wait=True))  # it can be read only once
 
 OnMistake = Callable[[str], None]
 
@@ -58,11 +60,13 @@ def check_rules_files(settings: Settings, folder: Path) -> None:
     """Raises InputError for the first that can't be read."""
     for each in (settings, *rule_keys(folder)):
         for name in each.rules:
-            read_rules_file(Path(name))
+            read_rules_file(Path(name), is_option=each is settings)
 
 
-def read_rules_file(path: Path) -> str:
-    if not (text := read_text(path, megabytes=2)) and not path.exists():
+def read_rules_file(path: Path, *, is_option: bool) -> str:
+    """An option may name a pipe. A config file may not, since a hook would wait for it."""
+    read = _read_pipe if is_option and not os.path.isfile(path) else read_text
+    if not (text := read(path, megabytes=2)) and not path.exists():
         raise InputError(f"the rules file {path} does not exist")
     return clean(text)
 

@@ -23,13 +23,15 @@ def cache_folder() -> Path:
     return Path(lookup.cache_path())
 
 
-def read_text(path: Path, megabytes: int = 8) -> str:
+def read_text(path: Path, megabytes: int = 8, *, may_wait: bool = False) -> str:
     """With its line ends and any BOM. Empty if there is no such file. Raises InputError."""
     try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode) or status.st_size > megabytes << 20:
-            raise InputError(f"{path} is larger than {megabytes} MB, or is no plain file")
-        return path.read_bytes().decode()
+        if not (may_wait or stat.S_ISREG(path.stat().st_mode)):
+            raise InputError(f"{path} is no plain file")
+        with path.open("rb") as file:
+            if len(data := file.read((megabytes << 20) + 1)) > megabytes << 20:
+                raise InputError(f"{path} is larger than {megabytes} MB")
+        return data.decode()
     except FileNotFoundError:
         return ""
     except OSError as error:

@@ -56,7 +56,7 @@ class OutsideRules:
         for name in keys.rules:
             self._stamps[Path(name)] = file_stamp(name)
             try:
-                found = find_in_file(files.read_rules_file(Path(name)))
+                found = find_in_file(files.read_rules_file(Path(name), is_option=told))
             except InputError as error:
                 self.problems.append(str(error))
                 continue
