@@ -31,10 +31,8 @@ _EVERYDAY = table(
     "awk basename cat cp cut date diff dirname echo false fd file find git grep head jq ls mkdir mv nl "
     "printf ps pwd rg sed set sleep sort stat tail tee test touch tr tree true uniq wc which xargs"
 )
-_TESTS = re.compile(
-    r"(?:\S+ ){0,6}?(?:\S*/)?"
-    r"(?:(?:py|vi|c|unit|nex)?test|jest|tox|rspec|phpunit|mocha|bats)s?(?:[:.]\S+)?(?: |$)"
-)
+_RUNNERS = re.compile(r"(?:(?:py|vi|c|unit|nex)?test|jest|tox|rspec|phpunit|mocha|bats)")
+_TESTS = re.compile(rf"(?:\S+ ){{0,6}}?(?:\S*/)?{_RUNNERS.pattern}s?(?:[:.]\S+)?(?: |$)")
 _EXCEPTION = re.compile(r"[\w.]*(?:Error|Exception): ")
 _ERROR = re.compile(
     r"(?i)\b(?:error|fatal|panic)(?: ?[:\[]| TS\d)|not found|no such|^(?:E {2}|FAIL|unknown )"
@@ -87,6 +85,8 @@ class Run:
     @property
     def is_test(self) -> bool:
         """An argument of several words is a message or a program, whatever it says of tests."""
+        if not _RUNNERS.search(self.script):
+            return False  # and the script need not be parsed
         steps = (words for words in self.steps if words[0] not in _EVERYDAY)
         return any(_TESTS.match(" ".join(word for word in words if " " not in word)) for words in steps)
 
@@ -230,20 +230,19 @@ class Work:
         edits = suspect = 0  # `suspect` counts down the commands after a refusal
         for entry in calls:
             kind, answer = kind_of(entries.labels[entry]), entries.partners[entry]
-            if kind not in (ActionKind.SHELL, *_CHANGING) and entries.labels[answer] != "error":
+            has_failed = entries.labels[answer] == "error"
+            edits += kind in _CHANGING
+            if kind is not ActionKind.SHELL and not has_failed:
                 continue
             call, result = feed.message(entry) if kind is ActionKind.SHELL else None, feed.message(answer)
             uses = uses_of(call) if call else []
             shells = [each for each in uses if each.kind is ActionKind.SHELL and each.script()]
-            has_failed = entries.labels[answer] == "error"
             has_status = bool(shells and result and unwrapped(result.text)[1] is not None)
             lacks = tells_status and bool(shells) and not has_status
             is_refused = bool(result and has_failed and is_refusal(result.text, lacks_status=lacks))
             tells_status |= has_status
-            edits += kind in _CHANGING or any(each.kind in _CHANGING for each in uses)
-            if (
-                call and result and len(shells) == 1
-            ):  # of several commands, the result doesn't tell which failed
+            edits += any(each.kind in _CHANGING for each in uses)
+            if call and result and len(shells) == 1:  # of several, the result doesn't tell which failed
                 run = Run(entry, call, result, shells[0].script().strip(), has_failed, edits, False)
                 is_alike = any(run.resembles(each) for each in refused)
                 run.barred = is_refused or suspect > 0 or is_alike or overrides(shells[0])
