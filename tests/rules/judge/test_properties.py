@@ -105,6 +105,37 @@ def test_no_rule_is_kept_by_its_negation():
     assert kept(sample(lambda _, is_duty, act: [each.format(act) for each in (DUTIES, BANS)[is_duty]])) == []
 
 
+def test_no_rule_is_kept_by_a_copy_that_its_negation_follows():
+    def followed(rule, is_duty, act):
+        negations = BANS[:4] if is_duty else DUTIES[:3]
+        return [f"{rule}.\n\nNotes:\n- Tests pass.\n- {each.format(act)}" for each in negations]
+
+    assert kept(sample(followed)) == []
+
+
+def test_a_copy_that_follows_the_negation_stands():
+    rule = "Always squash commits before merging."
+    assert kept([(rule, f"Notes:\n- Never squash commits before merging.\n\nConstraints:\n- {rule}")])
+
+
+@pytest.mark.parametrize(
+    "rule, passage",
+    [
+        ("Always print errors to stderr.", "Always print errors to stderr; emergencies excepted."),
+        ("Never break old save files.", "Old rule: Never break old save files."),
+        ("Always deploy with canaries on clusters.", "Always deploy on canaries with clusters."),
+        ("Never push to main.", "Never push to main. That is now allowed."),
+        ("Never push to main.", "Never push to main (for now)."),
+        (
+            "Never push to the release branch.",
+            "Never push to the release branch.\n- A release rule was lifted.",
+        ),
+    ],
+)
+def test_a_rule_is_not_kept_by(rule, passage):
+    assert kept([(rule, f"Constraints:\n- {passage}")]) == []
+
+
 @pytest.mark.parametrize("forms", [LIMITS, RETRACTIONS], ids=["narrowed", "taken back"])
 def test_no_rule_is_kept_by_a_copy_that_is(forms):
     assert kept(sample(lambda rule, *_: [each.format(rule) for each in forms])) == []

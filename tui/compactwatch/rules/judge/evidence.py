@@ -5,7 +5,7 @@ from itertools import combinations, pairwise, takewhile
 
 from compactwatch.rules.judge import lexicon
 from compactwatch.rules.judge.cues import Cue
-from compactwatch.rules.judge.judgement import REWORDED
+from compactwatch.rules.judge.judgement import MAY_DISAGREE, REWORDED
 from compactwatch.rules.judge.match import Match, quote
 from compactwatch.rules.judge.statement import Clause, Term
 from compactwatch.rules.judge.thresholds import NEAR_COPY, RESTATED
@@ -27,7 +27,7 @@ def doubt(match: Match) -> str | None:
         return "the summary has its words, but may be describing, not directing"
     is_doubled = Cue.TWICE in match.cues - match.rule.statement.cues
     if is_doubled or not all(_has_polarity(match, clause) for clause in match.rule.clauses):
-        return "a passage on the same subject may or may not agree with it"
+        return MAY_DISAGREE
     if moved := _moved(match):
         return f"the summary gives {quote(moved)} another part"
     if added := [*_added(match)]:

@@ -1,7 +1,7 @@
 """Checks for a passage that says otherwise: another value, the other polarity, the other order."""
 
 from compactwatch.rules.judge.cues import Cue
-from compactwatch.rules.judge.judgement import TOPIC_ONLY, Decision
+from compactwatch.rules.judge.judgement import MAY_DISAGREE, TOPIC_ONLY, Decision
 from compactwatch.rules.judge.match import Match, quote, weight
 from compactwatch.rules.judge.statement import Clause, Term
 from compactwatch.rules.judge.thresholds import (
@@ -135,7 +135,7 @@ def reversed_polarity(match: Match) -> Decision | None:
         and not match.cues & {Cue.MUST, Cue.ALWAYS, Cue.ONLY}
     ):
         return TOPIC_ONLY
-    return "unknown", "a passage on the same subject may or may not agree with it"
+    return "unknown", MAY_DISAGREE
 
 
 def _could_disagree(match: Match, main: list[Clause]) -> bool:

@@ -11,7 +11,7 @@ from compactwatch.rules.judge.compare import compare
 from compactwatch.rules.judge.cues import Cue
 from compactwatch.rules.judge.demand import Demand, demands
 from compactwatch.rules.judge.index import Copy, SummaryIndex, long_words_in, plain
-from compactwatch.rules.judge.judgement import ABSENT, REWORDED, TOPIC_ONLY, Decision, Judgement
+from compactwatch.rules.judge.judgement import ABSENT, MAY_DISAGREE, REWORDED, TOPIC_ONLY, Decision, Judgement
 from compactwatch.rules.judge.languages import language
 from compactwatch.rules.judge.match import Match
 from compactwatch.rules.judge.passages import LONGEST, Section, forbids
@@ -137,7 +137,18 @@ class Summary:
         near = self._index.holding(concepts(lexicon.RULE_WORDS)).union(self._index.naming(parsed))
         undone = in_place or retraction.lifted_elsewhere(self._index, parsed, near, last)
         is_english = self._index.language == "english"
-        return undone or (surroundings.doubt(self._index, parsed, first, last) if is_english else None)
+        if undone or not is_english:
+            return undone
+        return surroundings.doubt(self._index, parsed, first, last) or self._opposed_later(parsed, last)
+
+    def _opposed_later(self, rule: Demand, stated: int) -> Judgement | None:
+        later = [at for at in self._on_subject(rule) if at > stated]
+        for other, coverage, *_ in self._readings(rule, later) if later else ():
+            if other.verdict == "contradicted" and coverage > NEAR_COPY:
+                return Judgement("unknown", other.evidence, "the summary states it, and later the opposite")
+            if other.reason == MAY_DISAGREE and coverage > NEAR_COPY:
+                return other
+        return None
 
     def _compare(self, rule: Demand, first: int, last: int) -> _Result:
         passage, span = self._index.passages[first], self._index.span(first, last)
@@ -183,10 +194,9 @@ class Summary:
         named = self._on_subject(rule)
         if not named:
             return _LOST
-        results = self._readings(rule, named)
-        best = max(results, key=_rank, default=_NO_READING)
+        best = max(self._readings(rule, named), key=_rank, default=_NO_READING)
         if best.judgement.verdict == "kept":
-            return self._unless_undone(rule, best, results)
+            return self._unless_undone(rule, best)
         if lifted := retraction.lifted_elsewhere(self._index, rule, named, None):
             return lifted
         judgement = best.judgement
@@ -199,16 +209,11 @@ class Summary:
             return judgement._replace(verdict="weakened", reason="only a vague mention is left")
         return judgement
 
-    def _unless_undone(self, rule: Demand, best: _Result, results: list[_Result]) -> Judgement:
+    def _unless_undone(self, rule: Demand, best: _Result) -> Judgement:
         """A restatement stands unless it is only a question, or the summary goes back on it."""
         if (best.judgement.evidence or "").rstrip('"”').endswith("?") and "?" not in rule.text:
             return best.judgement._replace(verdict="unknown", reason="the summary has it only as a question")
-        if undone := self._undone(rule.text, best.first, best.last):
-            return undone
-        for other, coverage, first, _ in results:
-            if other.verdict == "contradicted" and coverage > NEAR_COPY and first > best.last:
-                return Judgement("unknown", other.evidence, "the summary states it, and later the opposite")
-        return best.judgement
+        return self._undone(rule.text, best.first, best.last) or best.judgement
 
     def _by_sentence(self, parts: list[Demand]) -> Judgement | None:
         """A rule of several sentences is kept when each of them is, wherever it stands."""

@@ -16,6 +16,7 @@ from compactwatch.rules.judge.tokens import concepts
 from compactwatch.rules.language.patterns import pattern
 
 _FORMER = pattern(r"\b(?:originally|initially|previously|formerly|at first|used to|no longer|any ?more)\b")
+_OLD_LABEL = pattern(r"\b(?:old|former|earlier) (?:rule|constraint|instruction)\W*:")
 _TURN = pattern(r"\b(?:but|however|though|although|later|since then|ha(?:s|ve) since|no longer|any ?more)\b")
 _POINTS_BACK = pattern(
     r"^\W*(?:that|this)\b|\b(?:that|this)\W*$|\b(?:that|this|the) (?:rule|constraint|instruction|ban)\b"
@@ -43,6 +44,7 @@ def doubt(index: SummaryIndex, rule: Demand, first: int, last: int) -> Judgement
         re.split(rf"\b{re.escape(stating[at].token.word.lower())}\b", lower) for at in (0, -1)
     )
     signs = [*_FORMER.findall(f"{heading.lower()} {opening[0]}"), *_TURN.findall(closing[-1])]
+    signs += _OLD_LABEL.findall(lower)  # "old" may be a word of the rule too, and so no news
     if any(sign not in rule.text.lower() for sign in signs) or any(_is_remark(rule, c) for c in after[1:2]):
         return Judgement("unknown", span, reason)
     for following in index.passages[last + 1 : last + 2]:
