@@ -72,7 +72,8 @@ def test_kitty_started_from_tmux_is_kitty(tmux, start_kitty):
 def test_screen_in_kitty_is_no_host(kitty, home):
     need("screen")
     screen = ["env", f"SCREENDIR={home}/screens", "screen", "-D", "-m", "-c", "/dev/null"]
-    kitty.open([*screen, *script("reporter", home / "facts")])
+    shell = ["sh", "-c", '"$@"; :', "sh"]  # screen lets go of the terminal, and kitty would then hang up
+    kitty.open([*shell, *screen, *script("reporter", home / "facts")])
     facts = report(home / "facts")
     end_with_children(facts["pid"])
     assert "KITTY_LISTEN_ON" in facts["environ"]
