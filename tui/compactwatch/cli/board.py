@@ -14,8 +14,8 @@ from compactwatch.errors import InputError
 from compactwatch.hooks.status import HookState, session_status
 from compactwatch.monitor.agent_search import Roster
 from compactwatch.monitor.agent_state import activity_of
-from compactwatch.monitor.board import Urgency, urgency
 from compactwatch.monitor.target import Target
+from compactwatch.monitor.urgency import Urgency, urgency
 from compactwatch.reports import json_report
 from compactwatch.session import discovery
 from compactwatch.session.feed import Feed

@@ -13,12 +13,11 @@ from compactwatch.agents.base import Located, same_session
 from compactwatch.config.folders import remove_older, state_folder
 from compactwatch.config.settings import Settings
 from compactwatch.errors import InputError
-from compactwatch.events import Activity
 from compactwatch.hooks.channel import Question
 from compactwatch.monitor.snapshot import News
 from compactwatch.monitor.target import Target
+from compactwatch.monitor.urgency import Urgency, urgency
 from compactwatch.monitor.watched import Changed, Listener, Update, WatchedSession
-from compactwatch.session.budget import Budget
 
 if TYPE_CHECKING:  # made on the board's thread, after the first screen
     from compactwatch.monitor.agent_search import AgentSearch, Overview
@@ -27,7 +26,6 @@ _PULSE = 0.7  # seconds between checks of the sessions that are out of view
 _LOOK, _LOOK_WAITING = 1.3, 0.6  # and between looks for agents and new sessions
 _EVENTS = 50
 _REMEMBERED = 120  # seconds; every monitor has seen the news long before
-Urgency = tuple[float, ...]
 
 
 class BoardEvent(NamedTuple):
@@ -246,14 +244,6 @@ class Board:
             session = self.own.sibling(target, Settings(warnings=(str(error),), download_tokenizer=False))
         session.start(self._pass_on)
         return session
-
-
-def urgency(activity: Activity, budget: Budget | None, lost: int, alerted: bool) -> Urgency:
-    """The most urgent sorts first: an agent that waits, a near compaction, a loss, then the fullest."""
-    level = budget.level if budget else "ok"
-    fill = (budget.total or 0) / (budget.auto_compact_at or budget.limit) if budget else 0
-    calm = activity is not Activity.NEEDS_YOU, activity is Activity.ENDED, level != "hard"
-    return *calm, not (lost or alerted), level != "warn", -fill
 
 
 def is_first_to_tell(name: str) -> bool:

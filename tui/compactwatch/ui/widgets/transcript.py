@@ -1,7 +1,6 @@
 """The session's entries, with a marker at each compaction."""
 
 import asyncio
-import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import islice
 
@@ -9,8 +8,8 @@ from textual import work
 from textual.cache import LRUCache
 from textual.content import Content
 
-from compactwatch.config.folders import state_folder, write_atomically
 from compactwatch.events import Kind
+from compactwatch.monitor.preferences import prefers_quiet, remember_quiet
 from compactwatch.monitor.snapshot import ShownCompaction, Snapshot
 from compactwatch.session.feed import Feed
 from compactwatch.session.session import Session
@@ -46,8 +45,7 @@ class Transcript(Rows):
         self.snapshot = Snapshot()
         self.markers: dict[int, ShownCompaction] = {}
         self.unread = 0  # items that came while it wasn't following
-        self._quiet_mark = state_folder() / "quiet-view"  # an empty file, there while that view is chosen
-        self.quiet = os.path.exists(self._quiet_mark)
+        self.quiet = prefers_quiet()
         self._folds = Folds(Session(), lambda _: False)
         self._carried: set[int] = set()
         self._drawn: LRUCache[Hashable, Item] = LRUCache(1000)  # kept across snapshots
@@ -116,10 +114,7 @@ class Transcript(Rows):
         else:
             self._go_near(self.cursor)
         try:
-            if quiet:
-                write_atomically(self._quiet_mark, "")
-            else:
-                self._quiet_mark.unlink(missing_ok=True)
+            remember_quiet(quiet)
         except OSError as error:
             self._say(f"This view won't be remembered: {error}", styles.WARN)
 
