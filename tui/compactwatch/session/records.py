@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from compactwatch.events import SIGNATURE, Compaction, Instruction
@@ -48,7 +49,7 @@ class IndexedCompaction:
     instructions: dict[str, tuple[int, Instruction]] = field(default_factory=dict)  # as they were before it
     system_from: int = 0  # system prompts from this entry on were carried over
 
-    @property
+    @cached_property
     def time(self) -> datetime | None:
         return moment(self.event.time)
 

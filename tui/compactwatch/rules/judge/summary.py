@@ -134,16 +134,18 @@ class Summary:
             return None
         parsed = demands(rule[:LONGEST_RULE])
         in_place = retraction.undone_in_place(self._index, parsed, first, last)
-        near = self._index.holding(concepts(lexicon.RULE_WORDS)).union(self._index.naming(parsed))
+        naming = self._index.naming(parsed)
+        near = self._index.holding(concepts(lexicon.RULE_WORDS)).union(naming)
         undone = in_place or retraction.lifted_elsewhere(self._index, parsed, near, last)
         is_english = self._index.language == "english"
         if undone or not is_english:
             return undone
-        return surroundings.doubt(self._index, parsed, first, last) or self._opposed_later(parsed, last)
+        later = (at for at in naming if at > last)
+        return surroundings.doubt(self._index, parsed, first, last) or self._opposed_later(parsed, later)
 
-    def _opposed_later(self, rule: Demand, stated: int) -> Judgement | None:
-        later = [at for at in self._on_subject(rule) if at > stated]
-        for other, coverage, *_ in self._readings(rule, later) if later else ():
+    def _opposed_later(self, rule: Demand, later: Iterable[int]) -> Judgement | None:
+        named = self._on_subject(rule, later)
+        for other, coverage, *_ in self._readings(rule, named) if named else ():
             if other.verdict == "contradicted" and coverage > NEAR_COPY:
                 return Judgement("unknown", other.evidence, "the summary states it, and later the opposite")
             if other.reason == MAY_DISAGREE and coverage > NEAR_COPY:
@@ -166,10 +168,10 @@ class Summary:
             return alone._replace(judgement=Judgement("unknown", here.text, reason))
         return alone
 
-    def _on_subject(self, rule: Demand) -> dict[int, dict[str, float]]:
+    def _on_subject(self, rule: Demand, among: Iterable[int]) -> dict[int, dict[str, float]]:
         """The passages that name enough of the rule's subject, with what each names of it."""
         named, texts = {}, self._index.texts
-        for at in self._index.naming(rule):
+        for at in among:
             if shared := subject.named(rule, texts[at]):
                 named[at] = shared
         return named
@@ -191,7 +193,7 @@ class Summary:
     def _restated(self, rule: Demand) -> Judgement:
         if not rule.terms:
             return Judgement("unknown", None, "the rule has no distinctive words to look for")
-        named = self._on_subject(rule)
+        named = self._on_subject(rule, self._index.naming(rule))
         if not named:
             return _LOST
         best = max(self._readings(rule, named), key=_rank, default=_NO_READING)
